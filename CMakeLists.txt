@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(tidemark VERSION 0.1.0 LANGUAGES CXX)
+
+option(TIDEMARK_TESTS "Build Tidemark's tests" ${PROJECT_IS_TOP_LEVEL})
+option(TIDEMARK_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
+option(TIDEMARK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+foreach(folder spec/vocabulary model impl spec adapters shrinkers properties analysis report cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

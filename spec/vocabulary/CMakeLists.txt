@@ -1,0 +1,1 @@
+tidemark_library(vocabulary USES fmt::fmt)

@@ -1,0 +1,164 @@
+#include "tidemark/spec/vocabulary/fields.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <type_traits>
+
+namespace tidemark {
+namespace {
+
+template <typename Range, typename Show>
+std::string list_text(const Range& items, Show show) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ",") + show(item);
+  return text.empty() ? "none" : text;
+}
+
+std::string value_text(std::int32_t value) { return std::to_string(value); }
+std::string value_text(bool value) { return value ? "true" : "false"; }
+std::string value_text(BrokerSet value) { return to_text(value); }
+std::string value_text(const ReplicaList& value) { return to_text(value); }
+std::string value_text(const Batch& value) { return to_text(value); }
+
+template <typename Enum>
+requires std::is_enum_v<Enum> std::string value_text(Enum value) {
+  return std::string(name(value));
+}
+
+std::string value_text(const EpochEntry& entry) {
+  return fmt::format("e{}@{}", entry.epoch, entry.start_offset);
+}
+
+std::string value_text(const ProduceReply& reply) {
+  if (reply.error != Error::none) return fmt::format("w{}:{}", reply.write, name(reply.error));
+  return fmt::format("w{}@{}", reply.write, reply.offset);
+}
+
+template <typename Item>
+std::string value_text(const std::vector<Item>& items) {
+  return list_text(items, [](const Item& item) { return value_text(item); });
+}
+
+std::string value_text(const PerBroker<std::int32_t>& numbers) {
+  return list_text(numbers.values, [](std::int32_t number) { return value_text(number); });
+}
+
+}  // namespace
+
+std::span<const Name> names_of(Field) {
+  static constexpr std::array<Name, every_field.size()> all{{
+      {"controller.leader"},
+      {"controller.leader_epoch"},
+      {"controller.partition_epoch"},
+      {"controller.isr"},
+      {"controller.elr"},
+      {"controller.last_known_leader"},
+      {"controller.replicas"},
+      {"controller.adding"},
+      {"controller.removing"},
+      {"controller.recovering"},
+      {"controller.fenced"},
+      {"controller.shutting_down"},
+      {"controller.broker_epochs"},
+      {"controller.metadata_offset"},
+      {"broker.status"},
+      {"broker.role"},
+      {"broker.leader"},
+      {"broker.leader_epoch"},
+      {"broker.partition_epoch"},
+      {"broker.broker_epoch"},
+      {"broker.metadata_offset"},
+      {"broker.replicas"},
+      {"broker.log_end_offset"},
+      {"broker.batches"},
+      {"broker.high_watermark"},
+      {"broker.log_start_offset"},
+      {"broker.epoch_cache"},
+      {"broker.segments"},
+      {"broker.flushed_offset"},
+      {"broker.isr"},
+      {"broker.maximal_isr"},
+      {"broker.pending"},
+      {"broker.follower_offsets"},
+      {"broker.waiting_writes"},
+      {"broker.fetching"},
+      {"broker.fetch_requests"},
+      {"broker.fetch_replies"},
+      {"broker.late_fetch"},
+      {"broker.alter"},
+      {"broker.late_alter"},
+      {"request.leader_epoch"},
+      {"request.offset"},
+      {"request.last_epoch"},
+      {"request.broker_epoch"},
+      {"request.log_start_offset"},
+      {"reply.error"},
+      {"reply.offset"},
+      {"reply.diverging_epoch"},
+      {"reply.high_watermark"},
+      {"reply.log_start_offset"},
+      {"reply.batches"},
+      {"produce_replies"},
+  }};
+  return all;
+}
+
+std::string broker_text(BrokerId broker) {
+  return broker == no_broker ? "none" : fmt::format("b{}", broker);
+}
+
+std::string to_text(BrokerSet brokers) { return list_text(brokers, broker_text); }
+std::string to_text(const ReplicaList& brokers) { return list_text(brokers, broker_text); }
+
+std::string to_text(const Batch& batch) {
+  std::string text = fmt::format("w{}:e{}@{}", batch.write, batch.leader_epoch, batch.base_offset);
+  if (batch.records != 1) text += fmt::format("-{}", batch.end_offset() - 1);
+  return text;
+}
+
+std::string field_path(Field field, BrokerId broker) {
+  const std::string_view id = name(field);
+  if (!is_broker_field(field)) return std::string(id);
+  return fmt::format("b{}{}", broker, id.substr(id.find('.')));
+}
+
+std::string field_text(const Observation& observation, Field field, BrokerId broker) {
+  std::string text = value_text(observation.produce_replies);
+  const auto read_from = [&](const auto& part) {
+    return [&text, &part, field](Field candidate, auto member) {
+      if (candidate != field) return;
+      text = value_text(part.*member);
+      if constexpr (std::is_same_v<decltype(part.*member), const BrokerId&>) {
+        if (broker_id_fields.contains(field)) text = broker_text(part.*member);
+      }
+    };
+  };
+  for_each_controller_field(read_from(observation.controller));
+  if (is_broker_field(field)) for_each_broker_field(read_from(observation.brokers[broker]));
+  for_each_request_field(read_from(observation.request));
+  for_each_reply_field(read_from(observation.reply));
+  return text;
+}
+
+std::optional<Difference> first_difference(const Observation& left, const Observation& right,
+                                           Fields fields, BrokerSet brokers) {
+  std::optional<Difference> found;
+  const auto compare = [&](const auto& one, const auto& other, BrokerId broker) {
+    return [&found, &one, &other, fields, broker](Field field, auto member) {
+      if (!(one.*member == other.*member) && !found && fields.contains(field)) {
+        found = Difference{field, broker};
+      }
+    };
+  };
+  for_each_controller_field(compare(left.controller, right.controller, no_broker));
+  for (const BrokerId id : brokers) {
+    for_each_broker_field(compare(left.brokers[id], right.brokers[id], id));
+  }
+  for_each_request_field(compare(left.request, right.request, no_broker));
+  for_each_reply_field(compare(left.reply, right.reply, no_broker));
+  compare(left, right, no_broker)(Field::produce_replies, &Observation::produce_replies);
+  return found;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,177 @@
+#include "tidemark/spec/vocabulary/rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tidemark {
+namespace {
+
+constexpr int release(int major, int minor, int patch) {
+  return (major * 100 + minor) * 100 + patch;
+}
+constexpr int always = 0;
+constexpr int never = release(99, 0, 0);
+
+struct Switch {
+  Name name;
+  bool Rules::*member;
+  int since;
+};
+
+constexpr std::array switches{
+#define TIDEMARK_RULE(member, id, since, summary) Switch{{id, summary}, &Rules::member, since},
+#include "tidemark/spec/vocabulary/rule_table.h"
+#undef TIDEMARK_RULE
+};
+
+constexpr Name truncation_rule{
+    "truncation", "How a follower finds its truncation point: hw, kip-101, kip-279 or kip-595"};
+
+struct Preset {
+  Name name;
+  int release;
+};
+
+constexpr std::array<Preset, 9> presets{{
+    {{default_preset, "Today's Kafka with every known hazard closed; impl/ implements it"}, never},
+    {{"kafka-4.4", "Apache Kafka 4.4.0"}, release(4, 4, 0)},
+    {{"kafka-4.0", "Apache Kafka 4.0.1"}, release(4, 0, 1)},
+    {{"kafka-3.9", "Apache Kafka 3.9.0, with KRaft"}, release(3, 9, 0)},
+    {{"kafka-3.3", "Apache Kafka 3.3.0, with KRaft"}, release(3, 3, 0)},
+    {{"kafka-2.7", "Apache Kafka 2.7.0, with ZooKeeper"}, release(2, 7, 0)},
+    {{"kafka-2.0", "Apache Kafka 2.0.0, with ZooKeeper"}, release(2, 0, 0)},
+    {{"kafka-0.11", "Apache Kafka 0.11.0.1, the first line with leader epochs"}, release(0, 11, 0)},
+    {{"kafka-0.10", "Apache Kafka 0.10.0, whose followers truncate to their HW"},
+     release(0, 10, 0)},
+}};
+
+int release_of(std::string_view preset_id) {
+  for (const Preset& candidate : presets) {
+    if (candidate.name.id == preset_id) return candidate.release;
+  }
+  refuse_name("protocol", preset_id, ids_of(preset_names()));
+}
+
+Truncation truncation_of(int version) {
+  if (version >= release(2, 8, 0)) return Truncation::kip_595;
+  if (version >= release(2, 0, 0)) return Truncation::kip_279;
+  return version >= release(0, 11, 0) ? Truncation::kip_101 : Truncation::high_watermark;
+}
+
+const Switch& find_switch(std::string_view id) {
+  for (const Switch& candidate : switches) {
+    if (candidate.name.id == id) return candidate;
+  }
+  refuse_name("rule", id, ids_of(rule_names()));
+}
+
+void require(bool possible, std::string_view remedy) {
+  if (!possible) throw InputError(fmt::format("impossible combination: {}", remedy));
+}
+
+}  // namespace
+
+std::span<const Name> names_of(Truncation) {
+  static constexpr std::array<Name, 4> all{{
+      {"hw", "Truncate to the follower's own HW"},
+      {"kip-101", "Ask once where the follower's last epoch ends"},
+      {"kip-279", "Ask until leader and follower name the same epoch"},
+      {"kip-595", "Every fetch names the follower's last epoch"},
+  }};
+  return all;
+}
+
+std::span<const Name> preset_names() {
+  static constexpr auto all = [] {
+    std::array<Name, presets.size()> list;
+    std::ranges::transform(presets, list.begin(), &Preset::name);
+    return list;
+  }();
+  return all;
+}
+
+std::span<const Name> rule_names() {
+  static constexpr auto all = [] {
+    std::array<Name, switches.size() + 1> list{truncation_rule};
+    std::ranges::transform(switches, list.begin() + 1, &Switch::name);
+    return list;
+  }();
+  return all;
+}
+
+Protocol preset(std::string_view id) {
+  const int version = release_of(id);
+  Protocol protocol{std::string(id), {.truncation = truncation_of(version)}};
+  for (const Switch& rule : switches) protocol.rules.*rule.member = rule.since <= version;
+  return protocol;
+}
+
+void set_rule(Rules& rules, std::string_view id, std::string_view value) {
+  if (id == truncation_rule.id) {
+    rules.truncation = parse_named<Truncation>("truncation", value);
+    return;
+  }
+  const Switch& rule = find_switch(id);
+  if (value != "on" && value != "off") {
+    throw InputError(fmt::format("rule {} is '{:.80}'; give on or off", id, value));
+  }
+  rules.*rule.member = value == "on";
+}
+
+void set_rule(Rules& rules, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) {
+    throw InputError(fmt::format(
+        "rule '{:.80}' has no value; write ID=VALUE, such as kafka-7128=off", assignment));
+  }
+  set_rule(rules, assignment.substr(0, equals), assignment.substr(equals + 1));
+}
+
+std::string_view rule_value(const Rules& rules, std::string_view id) {
+  if (id == truncation_rule.id) return name(rules.truncation);
+  return rules.*find_switch(id).member ? "on" : "off";
+}
+
+std::vector<std::string> rule_changes(const Rules& from, const Rules& to) {
+  std::vector<std::string> changes;
+  for (const Name& rule : rule_names()) {
+    const std::string_view value = rule_value(to, rule.id);
+    if (value != rule_value(from, rule.id)) changes.push_back(fmt::format("{}={}", rule.id, value));
+  }
+  return changes;
+}
+
+std::string to_text(const Protocol& protocol) {
+  const auto changes = rule_changes(preset(protocol.preset).rules, protocol.rules);
+  if (changes.empty()) return protocol.preset;
+  return fmt::format("{} with {}", protocol.preset, fmt::join(changes, ", "));
+}
+
+bool supports_elr(const Protocol& protocol) {
+  return protocol.rules.kraft && protocol.rules.strict_min_isr &&
+         release_of(protocol.preset) >= release(4, 0, 0);
+}
+
+Settings release_defaults(const Protocol& protocol) {
+  const int version = release_of(protocol.preset);
+  return {.unclean_leader_election = version < release(0, 11, 0),
+          .eligible_leader_replicas = supports_elr(protocol) && version >= release(4, 1, 0),
+          .replica_lag_time_max_ms = version < release(2, 5, 0) ? 10000 : 30000};
+}
+
+void check_possible(const Rules& rules) {
+  require(rules.kip_497 || !rules.kraft, "kip-497=off writes to ZooKeeper; add kraft=off");
+  require(rules.kip_497 || !rules.kip_841, "kip-841 needs kip-497; add kip-841=off");
+  require(rules.kip_841 || !rules.kip_903, "kip-903 needs kip-841; add kip-903=off");
+}
+
+void check_possible(const Protocol& protocol, const Settings& settings) {
+  check_possible(protocol.rules);
+  require(!settings.eligible_leader_replicas || supports_elr(protocol),
+          "eligible leader replicas need Kafka 4.0 or later, with kraft and strict-min-isr on; "
+          "set eligible.leader.replicas.version=0");
+}
+
+}  // namespace tidemark

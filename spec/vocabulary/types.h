@@ -1,0 +1,138 @@
+// The small values that every part of the harness speaks in.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+namespace tidemark {
+
+// Brokers are numbered from 1 and written b1, b2 and so on.
+using BrokerId = int;
+using Offset = std::int32_t;
+using Epoch = std::int32_t;
+using Milliseconds = std::int64_t;
+// The n-th produce step of a run is write n. It identifies the batch wherever it is copied.
+using WriteId = std::int32_t;
+
+inline constexpr BrokerId no_broker = 0;
+inline constexpr int brokers_max = 5;
+// Kafka's value for an offset or epoch that is absent.
+inline constexpr std::int32_t unknown = -1;
+
+// A set of small enumerators or broker ids, iterated in rising order.
+template <typename Member, typename Bits>
+class SmallSet {
+ public:
+  class Iterator {
+   public:
+    constexpr explicit Iterator(Bits rest) : rest_(rest) {}
+    constexpr Member operator*() const { return static_cast<Member>(std::countr_zero(rest_)); }
+    constexpr Iterator& operator++() {
+      rest_ &= rest_ - 1;
+      return *this;
+    }
+    constexpr bool operator==(const Iterator&) const = default;
+
+   private:
+    Bits rest_;
+  };
+
+  constexpr SmallSet() = default;
+  constexpr SmallSet(std::initializer_list<Member> members) {
+    for (const Member member : members) insert(member);
+  }
+  static constexpr SmallSet from_bits(Bits bits) {
+    SmallSet set;
+    set.bits_ = bits;
+    return set;
+  }
+  // The members numbered 0 to count - 1.
+  static constexpr SmallSet first(std::size_t count) {
+    return from_bits(static_cast<Bits>((std::uint64_t{1} << count) - 1));
+  }
+
+  constexpr Bits bits() const { return bits_; }
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr int size() const { return std::popcount(bits_); }
+  constexpr bool contains(Member member) const { return (bits_ & bit(member)) != 0; }
+  constexpr bool includes(SmallSet other) const { return (other - *this).empty(); }
+  constexpr Member front() const { return *begin(); }
+  constexpr void insert(Member member) { bits_ |= bit(member); }
+  constexpr void erase(Member member) { bits_ &= static_cast<Bits>(~bit(member)); }
+  constexpr SmallSet with(Member member) const { return from_bits(bits_ | bit(member)); }
+  constexpr SmallSet without(Member member) const { return *this - SmallSet{member}; }
+  constexpr Iterator begin() const { return Iterator(bits_); }
+  constexpr Iterator end() const { return Iterator(0); }
+
+  constexpr SmallSet operator|(SmallSet other) const { return from_bits(bits_ | other.bits_); }
+  constexpr SmallSet operator&(SmallSet other) const { return from_bits(bits_ & other.bits_); }
+  constexpr SmallSet operator-(SmallSet other) const {
+    return from_bits(bits_ & static_cast<Bits>(~other.bits_));
+  }
+  constexpr bool operator==(const SmallSet&) const = default;
+
+ private:
+  static constexpr Bits bit(Member member) {
+    return static_cast<Bits>(Bits{1} << static_cast<unsigned>(member));
+  }
+  Bits bits_ = 0;
+};
+
+using BrokerSet = SmallSet<BrokerId, std::uint8_t>;
+
+// b1 to b<count>.
+constexpr BrokerSet first_brokers(int count) {
+  return BrokerSet::first(count + 1).without(no_broker);
+}
+
+// One value for each broker, indexed by its id.
+template <typename Value>
+struct PerBroker {
+  std::array<Value, brokers_max> values{};
+
+  constexpr Value& operator[](BrokerId id) { return values[id - 1]; }
+  constexpr const Value& operator[](BrokerId id) const { return values[id - 1]; }
+  constexpr bool operator==(const PerBroker&) const = default;
+};
+
+// An assignment: distinct brokers in order, the preferred leader first.
+class ReplicaList {
+ public:
+  constexpr ReplicaList() = default;
+  constexpr ReplicaList(std::initializer_list<BrokerId> ids) {
+    for (const BrokerId id : ids) push_back(id);
+  }
+  constexpr explicit ReplicaList(BrokerSet ids) {
+    for (const BrokerId id : ids) push_back(id);
+  }
+
+  // The id must be a broker's, and not in the list yet.
+  constexpr void push_back(BrokerId id) {
+    ids_[members_.size()] = static_cast<std::uint8_t>(id);
+    members_.insert(id);
+  }
+  constexpr ReplicaList without(BrokerSet dropped) const {
+    ReplicaList rest;
+    for (const BrokerId id : *this) {
+      if (!dropped.contains(id)) rest.push_back(id);
+    }
+    return rest;
+  }
+  constexpr BrokerSet members() const { return members_; }
+  constexpr bool contains(BrokerId id) const { return members_.contains(id); }
+  constexpr bool empty() const { return members_.empty(); }
+  constexpr int size() const { return members_.size(); }
+  constexpr BrokerId front() const { return ids_[0]; }
+  constexpr const std::uint8_t* begin() const { return ids_.data(); }
+  constexpr const std::uint8_t* end() const { return ids_.data() + size(); }
+  constexpr bool operator==(const ReplicaList&) const = default;
+
+ private:
+  std::array<std::uint8_t, brokers_max> ids_{};
+  BrokerSet members_;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,5 @@
+foreach(adapter native process example kafka)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${adapter}/CMakeLists.txt)
+    add_subdirectory(${adapter})
+  endif()
+endforeach()

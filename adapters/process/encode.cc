@@ -1,0 +1,198 @@
+// Requests and observations are written as text directly: they hold only numbers and fixed names,
+// and there is one of each for every step.
+#include <fmt/core.h>
+
+#include <type_traits>
+
+#include "tidemark/adapters/process/wire.h"
+
+namespace tidemark::process {
+namespace {
+
+// Starts the next member of an array or object.
+void separate(std::string& out) {
+  if (out.back() != '[' && out.back() != '{') out += ',';
+}
+
+void put_key(std::string& out, std::string_view key) {
+  separate(out);
+  out.append("\"").append(key).append("\":");
+}
+
+void put(std::string& out, std::int32_t number) { out += std::to_string(number); }
+void put(std::string& out, bool flag) { out += flag ? "true" : "false"; }
+
+void put(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\' || letter == '\n' || letter == '\t') {
+      out += fmt::format("\\u{:04x}", static_cast<int>(letter));
+    } else {
+      out += letter;
+    }
+  }
+  out += '"';
+}
+
+template <typename Enum, typename = std::enable_if_t<std::is_enum_v<Enum>>>
+void put(std::string& out, Enum value) {
+  out.append("\"").append(name(value)).append("\"");
+}
+
+void put(std::string& out, const Batch& batch) {
+  out += fmt::format("[{},{},{},{}]", batch.base_offset, batch.records, batch.leader_epoch,
+                     batch.write);
+}
+
+void put(std::string& out, const EpochEntry& entry) {
+  out += fmt::format("[{},{}]", entry.epoch, entry.start_offset);
+}
+
+void put(std::string& out, const ProduceReply& reply) {
+  out += fmt::format(R"([{},"{}",{}])", reply.write, name(reply.error), reply.offset);
+}
+
+template <typename Range, typename = decltype(std::declval<Range>().begin())>
+void put(std::string& out, const Range& items) {
+  out += '[';
+  for (const auto& item : items) {
+    separate(out);
+    put(out, item);
+  }
+  out += ']';
+}
+
+void put(std::string& out, const PerBroker<std::int32_t>& numbers) { put(out, numbers.values); }
+
+template <typename Value>
+void put_member(std::string& out, std::string_view key, const Value& value) {
+  put_key(out, key);
+  put(out, value);
+}
+
+// Writes "key":{...} with what `fill` adds, or nothing if it adds nothing.
+template <typename Fill>
+void put_object(std::string& out, std::string_view key, Fill fill) {
+  const std::size_t before = out.size();
+  put_key(out, key);
+  out += '{';
+  fill();
+  if (out.back() == '{') {
+    out.resize(before);
+  } else {
+    out += '}';
+  }
+}
+
+// A visitor for for_each_broker_field and its like.
+template <typename View>
+auto change_writer(std::string& out, Fields fields, const View& now, View& known) {
+  return [&out, fields, &now, &known](Field field, auto member) {
+    if (!fields.contains(field) || now.*member == known.*member) return;
+    put_member(out, key_of(field), now.*member);
+    known.*member = now.*member;
+  };
+}
+
+void put_choices(std::string& out, const SettingChoices& choices) {
+  const auto put_choice = [&out](std::string_view key, const auto& choice) {
+    if (!choice) return;
+    put_key(out, key);
+    out += fmt::format("\"{}\"", *choice);
+  };
+  put_choice("brokers", choices.brokers);
+  put_choice("replication.factor", choices.replication_factor);
+  put_choice("min.insync.replicas", choices.min_insync_replicas);
+  put_choice("unclean.leader.election.enable", choices.unclean_leader_election);
+  put_choice("eligible.leader.replicas.version",
+             std::optional<int>(choices.eligible_leader_replicas));
+  put_choice("replica.lag.time.max.ms", choices.replica_lag_time_max_ms);
+  put_choice("replica.lag.max.messages", choices.replica_lag_max_messages);
+  put_choice("segment.batches", choices.segment_batches);
+  if (choices.acks) put_member(out, "acks", *choices.acks);
+}
+
+}  // namespace
+
+std::string encode_hello() {
+  return fmt::format("{{\"type\":\"hello\",\"version\":{}}}\n", protocol_version);
+}
+
+std::string encode_reset(const Settings& settings) {
+  std::string out = R"({"type":"reset","settings":{)";
+  for (const auto& [key, value] : setting_values(settings)) {
+    put_key(out, key);
+    out += value;
+  }
+  return out += "}}\n";
+}
+
+std::string encode_step(const Step& step) {
+  const StepShape& shape = shape_of(step.kind);
+  std::string out = R"({"type":"step")";
+  put_member(out, "step", step.kind);
+  if (shape.has_broker) put_member(out, "broker", step.broker);
+  if (shape.has_source) put_member(out, "from", step.source);
+  if (step.kind == StepKind::produce) put_member(out, "acks", step.acks);
+  if (!shape.amount_name.empty()) put_member(out, shape.amount_name, step.amount);
+  if (step.kind == StepKind::produce) put_member(out, "write", step.write);
+  if (step.kind == StepKind::power_loss) put_member(out, "torn", step.torn_bytes);
+  if (step.kind == StepKind::reassign) put_member(out, "replicas", step.replicas);
+  return out += "}\n";
+}
+
+std::string encode_probes_request() { return "{\"type\":\"probes\"}\n"; }
+
+std::string encode_handshake(const Handshake& handshake) {
+  const Capabilities& capabilities = handshake.capabilities;
+  std::string out = "{";
+  put_member(out, "version", protocol_version);
+  put_member(out, "steps", capabilities.steps);
+  put_member(out, "fields", capabilities.fields);
+  put_object(out, "settings", [&] { put_choices(out, capabilities.settings); });
+  if (!capabilities.protocol.empty()) {
+    put_member(out, "protocol", std::string_view(capabilities.protocol));
+  }
+  put_member(out, "probes", handshake.probes);
+  return out += "}\n";
+}
+
+std::string encode_probes(const ProbeCounts& probes) {
+  std::string out = R"({"probes":{)";
+  for (const auto& [probe, count] : probes) {
+    separate(out);
+    put(out, std::string_view(probe));
+    out += fmt::format(":{}", count);
+  }
+  return out += "}}\n";
+}
+
+std::string encode_failure(std::string_view text) {
+  std::string out = "{";
+  put_member(out, "failure", text);
+  return out += "}\n";
+}
+
+std::string encode_observation(const Observation& now, Fields fields, Observation& known) {
+  known.clear_replies();
+  std::string out = "{";
+  put_object(out, "controller", [&] {
+    for_each_controller_field(change_writer(out, fields, now.controller, known.controller));
+  });
+  put_object(out, "brokers", [&] {
+    for (const BrokerId id : first_brokers(brokers_max)) {
+      put_object(out, std::to_string(id), [&] {
+        for_each_broker_field(change_writer(out, fields, now.brokers[id], known.brokers[id]));
+      });
+    }
+  });
+  if (!now.produce_replies.empty()) put_member(out, "produce_replies", now.produce_replies);
+  put_object(out, "request", [&] {
+    for_each_request_field(change_writer(out, fields, now.request, known.request));
+  });
+  put_object(out, "reply",
+             [&] { for_each_reply_field(change_writer(out, fields, now.reply, known.reply)); });
+  return out += "}\n";
+}
+
+}  // namespace tidemark::process

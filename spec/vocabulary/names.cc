@@ -17,6 +17,8 @@ bool same_letter(char left, char right) {
          std::tolower(static_cast<unsigned char>(right));
 }
 
+}  // namespace
+
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -30,8 +32,6 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::optional<std::string_view> nearest(std::string_view typed,
                                         const std::vector<std::string_view>& candidates) {

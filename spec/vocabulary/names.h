@@ -43,6 +43,9 @@ std::optional<Enum> find_named(std::string_view id) {
   return std::nullopt;
 }
 
+// How many letters must be added, removed or replaced to turn one into the other, ignoring case.
+std::size_t edit_distance(std::string_view left, std::string_view right);
+
 // The candidate that `typed` most likely misspells, if any is close.
 std::optional<std::string_view> nearest(std::string_view typed,
                                         const std::vector<std::string_view>& candidates);

@@ -4,26 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "tidemark/spec/vocabulary/text.h"
 
 namespace tidemark {
 namespace {
-
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return lowered;
-}
-
-// Kafka trims a value as Java does: of every control character and space.
-std::string_view trimmed(std::string_view text) {
-  const auto blank = [](char letter) { return static_cast<unsigned char>(letter) <= ' '; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 template <auto member, int least, int most>
 void read_number(SettingChoices& choices, std::string_view key, std::string_view value) {

@@ -10,6 +10,10 @@
 
 namespace tidemark {
 
+inline constexpr int trace_version = 1;
+inline constexpr std::size_t trace_bytes_max = std::size_t{64} << 20;
+inline constexpr std::size_t trace_steps_max = 1'000'000;
+
 // An `expect` line: once `after_steps` steps are taken, field_text must give `value`.
 struct Expectation {
   std::size_t after_steps = 0;

@@ -1,0 +1,70 @@
+package tidemark.kafka;
+
+import java.util.List;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/**
+ * Watches Kafka's own log. Kafka catches most exceptions and only logs them, so a logged error
+ * fails the step. With TIDEMARK_KAFKA_LOG set, everything from INFO up goes to stderr.
+ */
+final class KafkaLog extends Handler {
+  private static final boolean VERBOSE = System.getenv("TIDEMARK_KAFKA_LOG") != null;
+  private static final List<String> EXPECTED_ERRORS =
+      List.of(
+          // A fetcher gives up on the partition. The harness compares that as `fetching`.
+          "Unexpected error occurred while processing data",
+          // Kafka says this whenever a reassignment brings a broker a replica of a known topic.
+          "to exist, but it was missing. Creating...");
+
+  private static volatile LogRecord firstError;
+
+  static void install() {
+    LogManager.getLogManager().reset();
+    Logger root = Logger.getLogger("");
+    root.setLevel(VERBOSE ? Level.INFO : Level.SEVERE);
+    root.addHandler(new KafkaLog());
+  }
+
+  static void forgetErrors() {
+    firstError = null;
+  }
+
+  static void throwIfErrorLogged() {
+    LogRecord error = firstError;
+    if (error != null) {
+      forgetErrors();
+      throw new IllegalStateException("Kafka logged: " + textOf(error), error.getThrown());
+    }
+  }
+
+  /** Stands in for the exit by which a broker answers a fatal error. */
+  static void refuseExit(int status, String message) {
+    throw new IllegalStateException("Kafka tried to exit with status " + status + ": " + message);
+  }
+
+  private static String textOf(LogRecord record) {
+    return record.getMessage() + (record.getThrown() == null ? "" : ": " + record.getThrown());
+  }
+
+  @Override
+  public void publish(LogRecord record) {
+    if (VERBOSE) {
+      System.err.println(record.getLevel() + " " + textOf(record));
+    }
+    if (record.getLevel() == Level.SEVERE
+        && firstError == null
+        && EXPECTED_ERRORS.stream().noneMatch(record.getMessage()::contains)) {
+      firstError = record;
+    }
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void close() {}
+}

@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(tidemark VERSION 0.1.0 LANGUAGES CXX)
+project(tidemark VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Checks implementations of Kafka's partition replication")
 
 option(TIDEMARK_TESTS "Build Tidemark's tests" ${PROJECT_IS_TOP_LEVEL})
+option(TIDEMARK_INSTALL "Add the rules that install and package Tidemark" ${PROJECT_IS_TOP_LEVEL})
 option(TIDEMARK_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(TIDEMARK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
@@ -14,3 +17,7 @@ foreach(folder spec/vocabulary model impl spec adapters shrinkers properties ana
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(TIDEMARK_INSTALL)
+  include(cmake/install.cmake)
+endif()

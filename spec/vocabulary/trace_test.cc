@@ -96,7 +96,7 @@ TEST(Trace, HowTheFileWasSavedMakesNoDifference) {
 }
 
 TEST(Trace, AnyStoryStaysAComment) {
-  const Trace trace{.story = std::string("a\rcrash b1\r\nb\0c\xFF", 17)};
+  const Trace trace{.story = std::string("a\rcrash b1\r\nb\0c\xFF", 16)};
   const Trace again = parse_trace(to_text(trace), "t");
   EXPECT_EQ(again.story, "a\ncrash b1\nb cÿ");
   EXPECT_TRUE(again.steps.empty());

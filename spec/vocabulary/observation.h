@@ -160,6 +160,12 @@ struct Reply {
   Offset log_start_offset = unknown;
   std::vector<Batch> batches;
 
+  // Back to the defaults, keeping the vector's storage.
+  void clear() {
+    error = Error::none;
+    offset = diverging_epoch = high_watermark = log_start_offset = unknown;
+    batches.clear();
+  }
   bool operator==(const Reply&) const = default;
 };
 
@@ -175,9 +181,7 @@ struct Observation {
   void clear_replies() {
     produce_replies.clear();
     request = {};
-    reply.error = Error::none;
-    reply.offset = reply.diverging_epoch = reply.high_watermark = reply.log_start_offset = unknown;
-    reply.batches.clear();
+    reply.clear();
   }
   bool operator==(const Observation&) const = default;
 };

@@ -95,7 +95,7 @@ struct PerBroker {
 
   constexpr Value& operator[](BrokerId id) { return values[id - 1]; }
   constexpr const Value& operator[](BrokerId id) const { return values[id - 1]; }
-  constexpr bool operator==(const PerBroker&) const = default;
+  bool operator==(const PerBroker&) const = default;
 };
 
 // An assignment: distinct brokers in order, the preferred leader first.

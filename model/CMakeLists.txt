@@ -1,0 +1,1 @@
+tidemark_library(model USES tidemark::vocabulary)

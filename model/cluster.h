@@ -1,0 +1,118 @@
+// The whole state of the reference model, as one plain value: what a target shows, which is the
+// Observation, and beside it what a target keeps to itself.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "tidemark/model/events.h"
+#include "tidemark/spec/vocabulary/observation.h"
+#include "tidemark/spec/vocabulary/rules.h"
+
+namespace tidemark::model {
+
+// A time older than any lag limit.
+inline constexpr Milliseconds never = std::numeric_limits<Milliseconds>::min() / 2;
+
+// What a leader knows of a follower, besides its offset in BrokerView::follower_offsets.
+struct Progress {
+  bool has_fetched = false;
+  Epoch broker_epoch = unknown;
+  Offset last_fetch_leader_end = unknown;
+  Milliseconds last_fetch_time = never;
+  Milliseconds last_caught_up_time = never;
+};
+
+struct WaitingWrite {
+  WriteId write = 0;
+  Offset base_offset = 0;
+  Offset required_offset = 0;
+};
+
+struct LeaderState {
+  Offset epoch_start_offset = unknown;
+  std::int32_t pending_sequence = 0;  // of the proposal that BrokerView::pending speaks of
+  PerBroker<Progress> progress;
+};
+
+// An AlterPartition request.
+struct Proposal {
+  std::int32_t sequence = 0;
+  Epoch broker_epoch = unknown;
+  Epoch leader_epoch = unknown;
+  Epoch partition_epoch = unknown;
+  BrokerSet isr;
+  PerBroker<Epoch> member_epochs;
+};
+
+struct Decision {
+  Error error = Error::none;
+  Epoch leader_epoch = unknown;
+  Epoch partition_epoch = unknown;
+  BrokerSet isr;
+};
+
+// BrokerView::fetch_requests and fetch_replies say which parts are in flight.
+struct FetchChannel {
+  FetchRequest request;
+  Reply reply;
+  // The answers to the follower's ListOffsets queries after OFFSET_OUT_OF_RANGE.
+  Offset source_start_offset = unknown;
+  Offset source_end_offset = unknown;
+};
+
+struct Disk {
+  LogView log;  // while the broker is stopped; a running broker's log is in its BrokerView
+  Offset high_watermark_checkpoint = 0;
+  Offset log_start_checkpoint = 0;
+  Epoch clean_stop_marker = unknown;
+};
+
+struct BrokerState {
+  LeaderState leader;
+  std::vector<WaitingWrite> waiting;
+  bool truncation_due = false;     // the follower must reconcile its log before it fetches
+  Epoch previous_epoch = unknown;  // read from the marker, and sent on registering
+  std::int32_t last_sequence = 0;
+  // BrokerView::alter, late_alter and late_fetch say which of these are in flight.
+  Proposal proposal;
+  Decision decision;
+  Proposal late_proposal;
+  FetchRequest late_request;
+  PerBroker<FetchChannel> channels;
+  Disk disk;
+};
+
+struct Cluster {
+  Rules rules;
+  Settings settings;
+  Observation seen;
+  PerBroker<BrokerState> brokers;
+  std::vector<ControllerView> metadata_log;  // indexed by metadata offset
+  std::int32_t refused_sequence = 0;         // the controller's, since the partition last changed
+  Milliseconds now = 0;
+  Events events;  // of the last step
+};
+
+// One broker's parts of a Cluster.
+struct Broker {
+  Broker(Cluster& whole, BrokerId broker)
+      : cluster(whole),
+        rules(whole.rules),
+        id(broker),
+        view(whole.seen.brokers[broker]),
+        state(whole.brokers[broker]) {}
+
+  // The controller's state as far as this broker has heard.
+  const ControllerView& image() const { return cluster.metadata_log[view.metadata_offset]; }
+  BrokerSet followers() const { return view.replicas.members().without(id); }
+  void note(Event event) const { cluster.events.insert(event); }
+
+  Cluster& cluster;
+  const Rules& rules;
+  BrokerId id;
+  BrokerView& view;
+  BrokerState& state;
+};
+
+}  // namespace tidemark::model

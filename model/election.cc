@@ -1,0 +1,116 @@
+#include "tidemark/model/election.h"
+
+namespace tidemark::model {
+namespace {
+
+struct Choice {
+  BrokerId leader = no_broker;
+  bool unclean = false;
+};
+
+bool may_finish_reassignment(const Rules& rules, const PartitionView& next) {
+  const BrokerSet staying = next.replicas.members() - next.removing;
+  if ((next.isr & staying).empty()) return false;
+  // Waiting for replicas that do not move lets one dead broker block the move (KAFKA-19975).
+  const bool count_falls = next.removing.size() > next.adding.size();
+  const bool needs_all = rules.reassign_complete && (count_falls || !rules.kafka_19975);
+  return next.isr.includes(needs_all ? staying : next.adding);
+}
+
+void finish_reassignment(PartitionView& next) {
+  next.replicas = next.replicas.without(next.removing);
+  next.isr = next.isr - next.removing;
+  next.adding = next.removing = {};
+}
+
+// Below min ISR the HW is frozen, so those who leave the ISR still hold all that is committed.
+BrokerSet eligible_leaders(const Cluster& cluster, const PartitionChange& change,
+                           const PartitionView& next) {
+  const PartitionView& current = cluster.seen.controller;
+  const BrokerSet replicas =
+      (cluster.rules.elr_follows_reassignment ? next : current).replicas.members();
+  if (!change.elr_enabled || next.isr.size() >= cluster.settings.min_isr(replicas.size()))
+    return {};
+  const BrokerSet candidates = (current.elr | current.isr) - next.isr - change.unclean_restarts;
+  return cluster.rules.elr_follows_reassignment ? candidates & replicas : candidates;
+}
+
+BrokerId first_of(const ReplicaList& replicas, BrokerSet candidates) {
+  for (const BrokerId replica : replicas) {
+    if (candidates.contains(replica)) return replica;
+  }
+  return no_broker;
+}
+
+bool may_elect_last_known_leader(const Rules& rules, const PartitionChange& change,
+                                 const PartitionView& next) {
+  if (!change.elr_enabled || !(next.isr | next.elr).empty()) return false;
+  if (next.last_known_leader == no_broker) return false;
+  return !rules.kafka_19522 || change.acceptable.contains(next.last_known_leader);
+}
+
+// Logs are never consulted: the assignment's order decides.
+Choice choose_leader(Cluster& cluster, const PartitionChange& change, const PartitionView& next) {
+  const BrokerSet valid = (next.isr.empty() ? next.elr : next.isr) & change.acceptable;
+  const BrokerId preferred = next.replicas.front();
+  if (change.mode == ElectionMode::preferred && valid.contains(preferred)) return {preferred};
+  if (valid.contains(next.leader)) return {next.leader};
+  if (const BrokerId first = first_of(next.replicas, valid); first != no_broker) return {first};
+  if (may_elect_last_known_leader(cluster.rules, change, next)) {
+    cluster.events.insert(Event::last_known_leader_election);
+    return {next.last_known_leader, true};
+  }
+  if (change.mode != ElectionMode::unclean) return {};
+  const BrokerId any = first_of(next.replicas, change.acceptable);
+  return {any, any != no_broker};
+}
+
+Event install_leader(PartitionView& next, Choice choice) {
+  const BrokerId outgoing = next.leader;
+  next.leader = choice.leader;
+  next.last_known_leader = choice.leader == no_broker ? outgoing : no_broker;
+  if (choice.leader == no_broker) return Event::partition_offline;
+  if (choice.unclean) {
+    next.isr = {choice.leader};
+    next.elr = {};
+    next.recovering = true;
+    return Event::unclean_election;
+  }
+  if (!next.elr.contains(choice.leader)) return Event::clean_election;
+  next.isr = {choice.leader};
+  next.elr.erase(choice.leader);
+  return Event::elr_election;
+}
+
+bool needs_new_leader_epoch(const Rules& rules, const PartitionChange& change,
+                            const PartitionView& current, const PartitionView& next) {
+  if (next.leader != current.leader) return true;
+  if (!next.replicas.members().includes(current.replicas.members())) return true;
+  if (!rules.kraft) return !change.asked_by_leader;
+  return !rules.shrink_keeps_epoch && !next.isr.includes(current.isr);
+}
+
+}  // namespace
+
+PartitionView changed_partition(Cluster& cluster, const PartitionChange& change) {
+  const PartitionView& current = cluster.seen.controller;
+  PartitionView next = change.wanted;
+  if (next.reassigning() && may_finish_reassignment(cluster.rules, next)) {
+    finish_reassignment(next);
+    cluster.events.insert(Event::reassignment_finishes);
+  }
+  next.elr = eligible_leaders(cluster, change, next);
+  if (const Choice choice = choose_leader(cluster, change, next); choice.leader != next.leader) {
+    cluster.events.insert(install_leader(next, choice));
+  }
+  if (!cluster.settings.eligible_leader_replicas) next.last_known_leader = no_broker;
+  // Without the ELR, the last ISR member is the only record of who may lead next.
+  if (next.isr.empty() && !change.elr_enabled) next.isr = current.isr;
+
+  if (next == current) return next;
+  ++next.partition_epoch;
+  if (needs_new_leader_epoch(cluster.rules, change, current, next)) ++next.leader_epoch;
+  return next;
+}
+
+}  // namespace tidemark::model

@@ -1,0 +1,131 @@
+#include "tidemark/model/follower.h"
+
+#include <algorithm>
+
+#include "tidemark/model/log.h"
+
+namespace tidemark::model {
+namespace {
+
+void truncate_to_high_watermark(const Broker& follower) {
+  truncate_to(follower, follower.view.high_watermark);
+  follower.state.truncation_due = false;
+}
+
+// Cuts at the earlier of the two ends of the leader's epoch. Returns false if this log lacks that
+// epoch, so that the logs may part earlier still (KIP-279).
+bool truncate_to_epoch_end(const Broker& follower, const Reply& reply) {
+  const EpochEnd own = end_of_epoch(follower, reply.diverging_epoch);
+  if (own.offset == unknown) {
+    truncate_to(follower, reply.offset);
+    return true;
+  }
+  const bool same_epoch = own.epoch == reply.diverging_epoch;
+  truncate_to(follower, same_epoch ? std::min(own.offset, reply.offset) : own.offset);
+  return same_epoch;
+}
+
+void handle_epoch_lookup(const Broker& follower, const Reply& reply) {
+  if (reply.offset == unknown) return truncate_to_high_watermark(follower);
+  follower.state.truncation_due = !truncate_to_epoch_end(follower, reply);
+}
+
+void recover_from_out_of_range(const Broker& follower, const FetchChannel& channel) {
+  if (channel.source_end_offset < follower.view.log_end_offset) {
+    truncate_to(follower, channel.source_end_offset);
+  } else if (channel.source_start_offset > follower.view.log_end_offset) {
+    restart_log_at(follower, channel.source_start_offset);
+    follower.note(Event::follower_resets_log);
+  }
+}
+
+void copy_records(const Broker& follower, const FetchChannel& channel) {
+  BrokerView& view = follower.view;
+  const Reply& reply = channel.reply;
+  for (const Batch& batch : reply.batches) {
+    // A later epoch here means that the source rewrote its log after it served the request.
+    if (follower.rules.kafka_18723 && batch.leader_epoch > channel.request.leader_epoch) break;
+    if (batch.base_offset < view.log_end_offset && view.log_start_offset == view.log_end_offset) {
+      restart_log_at(follower, batch.base_offset);
+    }
+    if (batch.base_offset != view.log_end_offset) return stop_fetching(follower);
+    append_batch(follower, batch);
+  }
+  const Offset learned =
+      std::max(std::min(reply.high_watermark, view.log_end_offset), view.log_start_offset);
+  if (learned < view.high_watermark) follower.note(Event::follower_high_watermark_falls);
+  view.high_watermark = learned;
+  raise_log_start(follower, std::min(reply.log_start_offset, learned));
+}
+
+bool still_awaits(const Broker& follower, BrokerId source, const FetchRequest& request) {
+  const BrokerView& view = follower.view;
+  if (!view.fetching || view.leader != source) return false;
+  const bool same_epoch = request.leader_epoch == view.leader_epoch;
+  if (request.offset == unknown) {
+    return follower.state.truncation_due && request.last_epoch == last_epoch(view) &&
+           (same_epoch || !follower.rules.kip_320);
+  }
+  // The same offset may by now be the end of a different log.
+  return !follower.state.truncation_due && request.offset == view.log_end_offset &&
+         (same_epoch || !follower.rules.kafka_18991);
+}
+
+}  // namespace
+
+void start_fetching(const Broker& follower, bool leader_changed) {
+  follower.view.fetching = true;
+  if (!leader_changed && !follower.rules.kip_320) return;
+  switch (follower.rules.truncation) {
+    case Truncation::high_watermark:
+      return truncate_to_high_watermark(follower);
+    case Truncation::kip_101:
+    case Truncation::kip_279:
+      follower.state.truncation_due = true;
+      return;
+    case Truncation::kip_595:
+      follower.state.truncation_due = follower.view.epoch_cache.empty();
+      return;
+  }
+}
+
+void stop_fetching(const Broker& broker) {
+  broker.view.fetching = false;
+  broker.state.truncation_due = false;
+}
+
+FetchRequest next_request(const Broker& follower) {
+  const BrokerView& view = follower.view;
+  // With no epoch to ask about, only the HW is known to be safe.
+  if (follower.state.truncation_due && view.epoch_cache.empty()) {
+    truncate_to_high_watermark(follower);
+  }
+  const bool is_lookup = follower.state.truncation_due;
+  const bool names_epoch = is_lookup || follower.rules.truncation == Truncation::kip_595;
+  return {.leader_epoch = view.leader_epoch,
+          .offset = is_lookup ? unknown : view.log_end_offset,
+          .last_epoch = names_epoch ? last_epoch(view) : unknown,
+          .broker_epoch = view.broker_epoch,
+          .log_start_offset = view.log_start_offset};
+}
+
+void handle_fetch_reply(const Broker& follower, BrokerId source, const FetchChannel& channel) {
+  const FetchRequest& request = channel.request;
+  const Reply& reply = channel.reply;
+  if (!still_awaits(follower, source, request)) return follower.note(Event::stale_reply_dropped);
+  if (reply.error == Error::fenced_leader_epoch) {
+    if (request.leader_epoch == follower.view.leader_epoch) stop_fetching(follower);
+  } else if (reply.error == Error::offset_out_of_range) {
+    recover_from_out_of_range(follower, channel);
+  } else if (reply.error != Error::none) {
+    return;
+  } else if (request.offset == unknown) {
+    handle_epoch_lookup(follower, reply);
+  } else if (reply.diverging_epoch != unknown) {
+    truncate_to_epoch_end(follower, reply);
+  } else {
+    copy_records(follower, channel);
+  }
+}
+
+}  // namespace tidemark::model

@@ -1,0 +1,227 @@
+#include "tidemark/model/leader.h"
+
+#include <algorithm>
+
+#include "tidemark/model/clients.h"
+#include "tidemark/model/log.h"
+
+namespace tidemark::model {
+namespace {
+
+bool is_below_min_isr(const Broker& leader) { return leader.view.isr.size() < min_isr(leader); }
+
+bool is_caught_up(const Broker& leader, BrokerId follower) {
+  const bool at_end = leader.view.follower_offsets[follower] == leader.view.log_end_offset;
+  const Milliseconds lag =
+      leader.cluster.now - leader.state.leader.progress[follower].last_caught_up_time;
+  return (at_end && leader.rules.kafka_7152) ||
+         lag <= leader.cluster.settings.replica_lag_time_max_ms;
+}
+
+bool is_too_many_records_behind(const Broker& leader, BrokerId follower) {
+  const Offset offset = leader.view.follower_offsets[follower];
+  return !leader.rules.time_only_lag && offset != unknown &&
+         leader.view.log_end_offset - offset > leader.cluster.settings.replica_lag_max_messages;
+}
+
+// Whether the follower may be in the ISR at all, as far as the leader's metadata tells.
+bool is_eligible(const Broker& leader, BrokerId follower) {
+  const ControllerView& image = leader.image();
+  const Progress& progress = leader.state.leader.progress[follower];
+  const bool same_incarnation =
+      progress.has_fetched &&
+      (progress.broker_epoch == unknown || progress.broker_epoch == image.broker_epochs[follower]);
+  return (!leader.rules.kip_841 || !image.inactive().contains(follower)) &&
+         (!leader.rules.kip_903 || same_incarnation);
+}
+
+bool holds_high_watermark_back(const Broker& leader, BrokerId follower) {
+  // The controller may already have admitted a pending member, and can then elect it (KIP-497).
+  const BrokerSet quorum = leader.rules.maximal_isr ? leader.view.maximal_isr : leader.view.isr;
+  if (quorum.contains(follower)) return true;
+  // An outsider that is close behind could otherwise never reach the HW of a busy partition.
+  return leader.rules.kafka_4485 && is_caught_up(leader, follower) &&
+         (!leader.rules.kafka_15021 || is_eligible(leader, follower));
+}
+
+void propose_isr(const Broker& leader, BrokerSet isr) {
+  BrokerView& view = leader.view;
+  if (view.alter != InFlight::none) return leader.note(Event::proposal_slot_busy);
+  leader.note(view.isr.includes(isr) ? Event::shrink_proposed : Event::expansion_proposed);
+  Proposal& proposal = leader.state.proposal;
+  proposal = {.sequence = ++leader.state.last_sequence,
+              .broker_epoch = view.broker_epoch,
+              .leader_epoch = view.leader_epoch,
+              .partition_epoch = view.partition_epoch,
+              .isr = isr};
+  for (const BrokerId member : isr) {
+    proposal.member_epochs[member] =
+        member == leader.id ? view.broker_epoch : leader.state.leader.progress[member].broker_epoch;
+  }
+  view.alter = InFlight::request;
+  view.pending = true;
+  view.maximal_isr = view.isr | isr;
+  leader.state.leader.pending_sequence = proposal.sequence;
+}
+
+bool may_join_isr(const Broker& leader, BrokerId follower, const FetchRequest& request) {
+  const Rules& rules = leader.rules;
+  if (!is_eligible(leader, follower)) return false;
+  if (rules.join_needs_high_watermark && request.offset < leader.view.high_watermark) return false;
+  // A new leader's HW may trail what its predecessor committed.
+  if (rules.kafka_7128 && request.offset < leader.state.leader.epoch_start_offset) return false;
+  // What the follower holds below the leader's log start was never compared.
+  if (rules.join_needs_log_start && request.log_start_offset < leader.view.log_start_offset) {
+    return false;
+  }
+  // Reaching a frozen HW says nothing of keeping up.
+  return !rules.kafka_19996 || !is_below_min_isr(leader) || is_caught_up(leader, follower);
+}
+
+void record_fetch(const Broker& leader, BrokerId follower, const FetchRequest& request) {
+  BrokerView& view = leader.view;
+  Progress& progress = leader.state.leader.progress[follower];
+  if (request.offset >= view.log_end_offset) {
+    progress.last_caught_up_time = leader.cluster.now;
+  } else if (leader.rules.kafka_4485 && request.offset >= progress.last_fetch_leader_end) {
+    progress.last_caught_up_time = std::max(progress.last_caught_up_time, progress.last_fetch_time);
+  }
+  const bool moved = view.follower_offsets[follower] != request.offset;
+  view.follower_offsets[follower] = request.offset;
+  progress.has_fetched = true;
+  progress.broker_epoch = request.broker_epoch;
+  progress.last_fetch_time = leader.cluster.now;
+  progress.last_fetch_leader_end = std::max(progress.last_fetch_leader_end, view.log_end_offset);
+
+  if (!view.pending && !view.isr.contains(follower) && may_join_isr(leader, follower, request)) {
+    propose_isr(leader, view.isr.with(follower));
+  }
+  if (moved) advance_high_watermark(leader);
+}
+
+Error check_leadership(const Broker& source, BrokerId follower, const FetchRequest& request) {
+  const BrokerView& view = source.view;
+  if (view.role == Role::none) return Error::not_leader_or_follower;
+  // A follower that missed an election has not reconciled its log with this one.
+  if (source.rules.kip_320 && request.leader_epoch != view.leader_epoch) {
+    source.note(Event::fetch_fenced);
+    return request.leader_epoch < view.leader_epoch ? Error::fenced_leader_epoch
+                                                    : Error::unknown_leader_epoch;
+  }
+  if (!view.leads()) return Error::not_leader_or_follower;
+  return view.replicas.contains(follower) ? Error::none : Error::unknown_leader_epoch;
+}
+
+bool is_from_old_incarnation(const Broker& leader, BrokerId follower, const FetchRequest& request) {
+  const ControllerView& image = leader.image();
+  return leader.rules.kip_903 && request.broker_epoch != unknown &&
+         !image.fenced.contains(follower) && image.broker_epochs[follower] > request.broker_epoch;
+}
+
+void serve_epoch_lookup(const Broker& leader, FetchChannel& channel) {
+  const EpochEnd end = end_of_epoch(leader, channel.request.last_epoch);
+  channel.reply.offset = end.offset;
+  if (leader.rules.truncation != Truncation::kip_101) channel.reply.diverging_epoch = end.epoch;
+}
+
+Error serve_records(const Broker& leader, BrokerId follower, FetchChannel& channel,
+                    int batches_max) {
+  const BrokerView& view = leader.view;
+  const FetchRequest& request = channel.request;
+  Reply& reply = channel.reply;
+  if (request.offset < view.log_start_offset) return Error::offset_out_of_range;
+  if (request.last_epoch != unknown) {
+    const EpochEnd end = end_of_epoch(leader, request.last_epoch);
+    if (end.offset == unknown) return Error::offset_out_of_range;
+    if (end.epoch < request.last_epoch || end.offset < request.offset) {
+      reply.diverging_epoch = end.epoch;
+      reply.offset = end.offset;
+      // The offset of a diverging fetch counts records that the leader does not have.
+      if (!leader.rules.kafka_13141) record_fetch(leader, follower, request);
+      return Error::none;
+    }
+  }
+  if (request.offset > view.log_end_offset) return Error::offset_out_of_range;
+  if (is_from_old_incarnation(leader, follower, request)) {
+    leader.note(Event::fetch_from_old_incarnation);
+    return Error::not_leader_or_follower;
+  }
+  // The reply is read first, so it carries the HW from before this fetch raises it.
+  const std::span<const Batch> rest = batches_from(view, request.offset);
+  reply.batches.assign(rest.begin(),
+                       rest.begin() + std::min<std::ptrdiff_t>(std::ssize(rest), batches_max));
+  reply.high_watermark = view.high_watermark;
+  reply.log_start_offset = view.log_start_offset;
+  record_fetch(leader, follower, request);
+  return Error::none;
+}
+
+}  // namespace
+
+int min_isr(const Broker& leader) {
+  const Settings& settings = leader.cluster.settings;
+  return leader.rules.strict_min_isr ? settings.min_isr(leader.view.replicas.size())
+                                     : settings.min_insync_replicas;
+}
+
+void advance_high_watermark(const Broker& leader) {
+  BrokerView& view = leader.view;
+  // Members of the ELR copy nothing, and must still hold all that is committed (KIP-966).
+  if (leader.rules.strict_min_isr && is_below_min_isr(leader)) {
+    return leader.note(Event::high_watermark_frozen);
+  }
+  Offset reached = view.log_end_offset;
+  for (const BrokerId follower : leader.followers()) {
+    const Offset offset = view.follower_offsets[follower];
+    if (offset < reached && holds_high_watermark_back(leader, follower)) reached = offset;
+  }
+  if (reached <= view.high_watermark) return;
+  view.high_watermark = reached;
+  leader.note(Event::record_commits);
+  answer_committed_writes(leader);
+}
+
+void serve_fetch(const Broker& source, BrokerId follower, FetchChannel& channel, int batches_max) {
+  channel.reply.clear();
+  channel.source_start_offset = source.view.log_start_offset;
+  channel.source_end_offset = source.view.log_end_offset;
+  channel.reply.error = check_leadership(source, follower, channel.request);
+  if (channel.reply.error != Error::none) return;
+  if (channel.request.offset == unknown) return serve_epoch_lookup(source, channel);
+  channel.reply.error = serve_records(source, follower, channel, batches_max);
+}
+
+void fire_lag_timer(const Broker& leader) {
+  BrokerSet in_sync = leader.view.isr;
+  for (const BrokerId follower : in_sync.without(leader.id)) {
+    if (!is_caught_up(leader, follower) || is_too_many_records_behind(leader, follower)) {
+      in_sync.erase(follower);
+    }
+  }
+  if (!leader.view.pending && in_sync != leader.view.isr) propose_isr(leader, in_sync);
+  if (leader.rules.high_watermark_timer) advance_high_watermark(leader);
+}
+
+void handle_decision(const Broker& broker, const Proposal& proposal, const Decision& decision) {
+  BrokerView& view = broker.view;
+  if (!view.pending || broker.state.leader.pending_sequence != proposal.sequence) return;
+  if (decision.error != Error::none) {
+    // After any other error an earlier copy may have been accepted, so metadata must decide.
+    if (decision.error == Error::ineligible_replica || !broker.rules.kip_497) clear_pending(broker);
+    return;
+  }
+  if (decision.leader_epoch != view.leader_epoch) return;
+  if (decision.partition_epoch < view.partition_epoch) return;
+  view.isr = decision.isr;
+  view.partition_epoch = decision.partition_epoch;
+  clear_pending(broker);
+  // A blocking write returns to a caller that recomputes the HW in any case.
+  if (broker.rules.kafka_13091 || !broker.rules.kip_497) advance_high_watermark(broker);
+}
+
+void clear_pending(const Broker& leader) {
+  leader.view.pending = false;
+  leader.view.maximal_isr = leader.view.isr;
+}
+
+}  // namespace tidemark::model

@@ -1,0 +1,21 @@
+// The leader: its high watermark, its followers' fetches and its ISR proposals (Kafka's Partition).
+#pragma once
+
+#include "tidemark/model/cluster.h"
+
+namespace tidemark::model {
+
+// Min ISR as this broker works it out from its own copy of the assignment.
+int min_isr(const Broker& leader);
+
+// Raises the HW if it can, and answers the writes that it has passed.
+void advance_high_watermark(const Broker& leader);
+
+// Fills the channel's reply to its request. The broker need not be leader.
+void serve_fetch(const Broker& source, BrokerId follower, FetchChannel& channel, int batches_max);
+
+void fire_lag_timer(const Broker& leader);
+void handle_decision(const Broker& broker, const Proposal& proposal, const Decision& decision);
+void clear_pending(const Broker& leader);
+
+}  // namespace tidemark::model

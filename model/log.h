@@ -1,0 +1,43 @@
+// A replica's log, its segments and its epoch cache (Kafka's UnifiedLog and LeaderEpochFileCache).
+#pragma once
+
+#include <span>
+
+#include "tidemark/model/cluster.h"
+
+namespace tidemark::model {
+
+struct EpochEnd {
+  Epoch epoch = unknown;
+  Offset offset = unknown;
+};
+
+// The last epoch in the cache, even if it has no records; unknown if the cache is empty.
+Epoch last_epoch(const LogView& log);
+void assign_epoch(const Broker& broker, EpochEntry entry);
+// The greatest epoch of this log that is not above `epoch`, and where it ends.
+EpochEnd end_of_epoch(const Broker& broker, Epoch epoch);
+
+// The batch that holds `offset`, and all after it.
+std::span<const Batch> batches_from(const LogView& log, Offset offset);
+
+// The batch must start at the LEO.
+void append_batch(const Broker& broker, const Batch& batch);
+void truncate_to(const Broker& broker, Offset offset);
+// Empties the log, which then starts at `offset`.
+void restart_log_at(const Broker& broker, Offset offset);
+void raise_log_start(const Broker& broker, Offset offset);
+
+void roll_segment(const Broker& broker);
+void expire_segments(const Broker& broker);
+void flush_log(LogView& log);
+void checkpoint_offsets(const Broker& broker);
+
+// Keeps `count` of the batches that were never flushed. Returns whether any was lost.
+bool keep_unflushed_batches(LogView& log, int count);
+// Makes the view's log what loading it from the disk finds.
+void recover_log(const Broker& broker);
+// Leaves no log at all, but keeps the vectors' storage.
+void erase_log(LogView& log);
+
+}  // namespace tidemark::model

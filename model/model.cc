@@ -1,0 +1,134 @@
+#include "tidemark/model/model.h"
+
+#include "tidemark/model/clients.h"
+#include "tidemark/model/controller.h"
+#include "tidemark/model/follower.h"
+#include "tidemark/model/leader.h"
+#include "tidemark/model/life_cycle.h"
+#include "tidemark/model/log.h"
+#include "tidemark/model/metadata.h"
+#include "tidemark/model/network.h"
+
+namespace tidemark::model {
+namespace {
+
+void take_broker_step(const Broker& broker, const Step& step) {
+  using enum StepKind;
+  switch (step.kind) {
+    case produce:
+      return write_batch(broker, step);
+    case produce_timeout:
+      return time_out_oldest_write(broker);
+    case consume:
+      return read_records(broker, step.amount);
+    case latest_offset:
+      return report_latest_offset(broker);
+    case delete_records:
+      return delete_records_below(broker, step.amount);
+    case fetch_send:
+      return send_fetch(broker);
+    case fetch_serve:
+      return deliver_fetch(broker, step.source, step.amount);
+    case fetch_receive:
+      return deliver_fetch_reply(broker, step.source);
+    case fetch_drop:
+      return drop_fetch(broker, step.source);
+    case fetch_late:
+      return deliver_late_fetch(broker);
+    case fetch_reread:
+      return reread_fetch_reply(broker, step.source);
+    case check_lag:
+      return fire_lag_timer(broker);
+    case alter_serve:
+      return deliver_proposal(broker);
+    case alter_receive:
+      return deliver_decision(broker);
+    case alter_drop:
+      return drop_proposal(broker);
+    case alter_late:
+      return deliver_late_proposal(broker);
+    case metadata:
+      return apply_metadata(broker, step.amount);
+    case register_broker:
+      return register_with_controller(broker);
+    case unfence:
+      return become_unfenced(broker);
+    case fence:
+      return fence_broker(broker.cluster, broker.id);
+    case controlled_shutdown:
+      return begin_controlled_shutdown(broker);
+    case assign_directory:
+      return record_directory(broker.cluster);
+    case flush:
+      return flush_log(broker.view);
+    case checkpoint:
+      return checkpoint_offsets(broker);
+    case roll:
+      return roll_segment(broker);
+    case retention:
+      return expire_segments(broker);
+    case restart:
+      return start_process(broker);
+    case clean_stop:
+      return stop_cleanly(broker);
+    case crash:
+      return kill_process(broker);
+    case power_loss:
+      return lose_power(broker, step.amount);
+    case disk_loss:
+      return lose_disk(broker);
+    default:
+      return;
+  }
+}
+
+}  // namespace
+
+void boot(Cluster& cluster, const Rules& rules, const Settings& settings) {
+  cluster.rules = rules;
+  cluster.settings = settings;
+  cluster.now = 0;
+  boot_controller(cluster);
+  for (const BrokerId id : first_brokers(brokers_max)) boot_broker({cluster, id});
+  cluster.seen.clear_replies();
+  cluster.events = {};
+}
+
+void take(Cluster& cluster, const Step& step) {
+  cluster.seen.clear_replies();
+  cluster.events = {};
+  Error& error = cluster.seen.reply.error;
+  switch (step.kind) {
+    case StepKind::tick:
+      cluster.now += step.amount;
+      break;
+    case StepKind::elect_preferred:
+      error = elect_preferred_leader(cluster);
+      break;
+    case StepKind::elect_unclean:
+      error = force_unclean_election(cluster);
+      break;
+    case StepKind::reassign:
+      start_reassignment(cluster, step.replicas);
+      break;
+    case StepKind::cancel_reassign:
+      error = cancel_reassignment(cluster);
+      break;
+    case StepKind::settle:
+      break;
+    default:
+      take_broker_step({cluster, step.broker}, step);
+  }
+}
+
+const Observation& ModelTarget::reset(const Settings& settings) {
+  boot(cluster_, rules_, settings);
+  return cluster_.seen;
+}
+
+const Observation& ModelTarget::step(const Step& step) {
+  take(cluster_, step);
+  return cluster_.seen;
+}
+
+}  // namespace tidemark::model

@@ -1,0 +1,51 @@
+// A campaign: many random runs against one target, with what fails shrunk and saved.
+#pragma once
+
+#include <functional>
+
+#include "tidemark/properties/result.h"
+
+namespace tidemark {
+
+// What the steps are played on.
+struct TargetChoice {
+  std::string name = "model";  // as --target takes it
+  TargetFactory make;          // empty for the model itself
+  // For a target that lives in the harness's process: makes one whose crash or hang is a
+  // TargetFailure. Searches use `make` inside worker processes; everything else uses this.
+  TargetFactory make_isolated;
+  std::vector<std::string> replay_flags;
+  bool slow = false;  // steps cost far more than the model's
+  double step_timeout_seconds = 10;
+};
+
+inline constexpr int default_steps_per_run = 200;
+
+struct Campaign {
+  TargetChoice target;
+  Protocol protocol;
+  SettingChoices settings;  // each run draws those left open
+  FaultLimits faults = FaultLimits::all();
+  Assumptions assumptions = default_assumptions;
+  Properties properties = default_properties;
+  std::optional<Trace> prefix;  // every run begins with its settings and steps
+
+  // Run i of a seed is the same whatever the jobs and shards.
+  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> runs;  // over all shards
+  std::optional<double> seconds;      // with neither limit, 10
+  int steps_per_run = default_steps_per_run;
+  int jobs = 1;
+  Shard shard;
+  bool keep_going = false;  // collect distinct failures, instead of stopping at the first
+
+  double shrink_seconds = 60;  // for each failure; 0 leaves it as found
+  std::string out_directory;   // empty: save no traces
+  std::function<void(const Tally&, double seconds)> on_progress;
+};
+
+// Searches in child processes. SIGINT or SIGTERM ends it early with what it has. Throws InputError
+// for a campaign that cannot exist, and TargetUnavailable.
+CampaignResult run_campaign(const Campaign& campaign);
+
+}  // namespace tidemark

@@ -1,0 +1,101 @@
+// What replays and campaigns find. Reports are made from these alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tidemark/model/enabled.h"
+#include "tidemark/model/events.h"
+#include "tidemark/properties/violation.h"
+#include "tidemark/spec/vocabulary/target.h"
+#include "tidemark/spec/vocabulary/trace.h"
+
+namespace tidemark {
+
+enum class Verdict : std::uint8_t { pass, violation, inconclusive };
+std::span<const Name> names_of(Verdict);
+
+// 0, 1 and 3. Bad usage or input, which has no verdict, is 2.
+int exit_status(Verdict verdict);
+
+// One step that took effect, and what the target showed after it.
+struct Frame {
+  Step step;               // with its source and write filled in
+  std::size_t number = 0;  // of the trace's step, from 1; the steps inside a `settle` share its own
+  bool settling = false;   // scheduled by `settle`
+  Observation seen;        // if the target died in this step, as before it
+  model::Conditions conditions;
+  model::Events events;  // empty unless the model ran
+};
+
+// A trace, played on a target.
+struct Playback {
+  Trace trace;
+  std::string path;    // where the trace is stored, if anywhere
+  std::string target;  // as --target takes it
+  // What `tidemark replay PATH` needs besides, unquoted, such as {"--target", "kafka"}.
+  std::vector<std::string> replay_flags;
+  Observation start;
+  std::vector<Frame> frames;
+  std::optional<Violation> violation;    // it broke in the last frame
+  std::optional<Observation> model_saw;  // at a lock-step mismatch: the model's side
+  std::optional<std::string> unmet;      // an `expect` line that does not hold, as a message
+  std::size_t skipped = 0;               // steps that were not enabled
+  Assumptions broken_assumptions;        // of those that the trace keeps
+  std::optional<Violation> excused;      // the first loss after an assumption broke
+
+  bool failed() const { return violation.has_value() || unmet.has_value(); }
+};
+
+struct Failure {
+  Playback playback;  // of the shrunk trace
+  std::uint64_t run = 0;
+  std::size_t steps_before_shrink = 0;
+  std::uint64_t occurrences = 1;  // runs that failed this way, with --keep-going
+};
+
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+struct Tally {
+  std::uint64_t runs = 0;
+  std::uint64_t steps = 0;  // that took effect
+  std::uint64_t steps_under_assumptions = 0;
+  std::uint64_t steps_refined = 0;
+  std::uint64_t excused = 0;  // runs that lost something after an assumption broke
+
+  Tally& operator+=(const Tally& other);
+};
+
+// What the target does not support, and so was not checked.
+struct LeftOut {
+  StepKinds steps;
+  Fields fields;
+  Properties properties;
+};
+
+struct CampaignResult {
+  Verdict verdict = Verdict::inconclusive;
+  std::string target;
+  Protocol protocol;
+  Properties properties;  // those that were checked
+  Assumptions assumptions;
+  FaultLimits faults;
+  SettingChoices settings;  // those that were fixed
+  std::uint64_t seed = 0;
+  int steps_per_run = 0;
+  Shard shard;
+  Tally tally;
+  double seconds = 0;  // of search, without the target's start-up and without shrinking
+  ProbeCounts probes;
+  std::vector<Failure> failures;
+  LeftOut left_out;
+  // Why the search ended early or says nothing, such as an interrupt or a killed worker.
+  std::vector<std::string> problems;
+};
+
+}  // namespace tidemark

@@ -100,6 +100,7 @@ void collect(std::string_view text, std::string_view file_name, Entries& entries
              std::vector<std::string>& warnings) {
   const std::vector<std::string_view> settings = setting_keys();
   LineReader lines(text, file_name);
+  if (trimmed(text).empty()) warnings.push_back(fmt::format("{} is empty", file_name));
   while (const std::optional<std::string> line = lines.next()) {
     const int number = lines.number();
     const std::string_view start = without_indent(*line);
@@ -121,6 +122,8 @@ void collect(std::string_view text, std::string_view file_name, Entries& entries
 std::string_view hint_for(std::string_view value) {
   if (value.find('#') != std::string_view::npos) return ", and put the comment on its own line";
   if (value.find_first_of("\"'") != std::string_view::npos) return ", without quotes";
+  const auto foreign = [](char letter) { return static_cast<unsigned char>(letter) >= 0x80; };
+  if (std::ranges::any_of(value, foreign)) return ", and retype it: a character is not plain ASCII";
   return "";
 }
 

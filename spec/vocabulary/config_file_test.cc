@@ -76,6 +76,10 @@ TEST(ConfigFile, NearMissesAreWarnedAboutAndIgnored) {
   }
 }
 
+TEST(ConfigFile, EmptyFileIsWarnedAbout) {
+  EXPECT_EQ(Parsed("\n").warnings, std::vector<std::string>{"c is empty"});
+}
+
 TEST(ConfigFile, OtherKafkaKeysPassInSilence) {
   for (const char* key :
        {"broker.id", "broker.rack", "segment.bytes", "segment.ms", "retries",
@@ -94,6 +98,9 @@ TEST(ConfigFile, ErrorsNameTheLineAndTheRemedy) {
   EXPECT_EQ(message("acks=1 # fast"),
             "c:1: acks is '1 # fast'; give 0, 1 or all, and put the comment on its own line");
   EXPECT_EQ(message("acks=\"1\""), "c:1: acks is '\"1\"'; give 0, 1 or all, without quotes");
+  EXPECT_EQ(
+      message("acks=\u00A01"),
+      "c:1: acks is '\u00A01'; give 0, 1 or all, and retype it: a character is not plain ASCII");
   EXPECT_EQ(message("replication.factor=7"),
             "c:1: replication.factor is '7'; give a whole number from 1 to 5");
   EXPECT_EQ(message("log.dirs=C:\\users"),

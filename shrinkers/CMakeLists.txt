@@ -1,0 +1,1 @@
+tidemark_library(shrinkers USES tidemark::vocabulary rapidcheck)

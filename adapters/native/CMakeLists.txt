@@ -1,0 +1,1 @@
+tidemark_library(native USES tidemark::vocabulary tidemark::impl)

@@ -1,0 +1,196 @@
+#include "tidemark/adapters/native/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "tidemark/adapters/native/translate.h"
+
+namespace tidemark::native {
+namespace {
+
+template <typename Part>
+Part& present(Part* part, BrokerId id, std::string_view lack) {
+  if (part == nullptr) throw TargetFailure(fmt::format("b{} {}", id, lack));
+  return *part;
+}
+
+impl::LogOptions log_options(const Settings& settings) {
+  // Every second batch is indexed, so that short logs exercise both the index and the scan after
+  // it.
+  impl::LogOptions options{.index_interval_bytes = batch_bytes};
+  if (settings.segment_batches > 0) {
+    options.segment_bytes = static_cast<std::uint32_t>(std::min<std::int64_t>(
+        std::int64_t{settings.segment_batches} * batch_bytes, options.segment_bytes));
+  }
+  return options;
+}
+
+}  // namespace
+
+Node::Node(World& world, BrokerId id, Disk disk)
+    : world_(world), id_(id), view_(world.observation.brokers[id]), drive_(make_drive(disk)) {}
+
+impl::Broker& Node::broker() { return present(broker_.get(), id_, "is stopped"); }
+impl::Replica& Node::replica() { return broker().replica(partition()); }
+impl::Log& Node::log() { return present(replica().log(), id_, "has no log"); }
+impl::Leader& Node::leader() { return present(replica().leader(), id_, "does not lead"); }
+
+void Node::reset() {
+  lose_disk();
+  view_.late_fetch = no_broker;
+  view_.late_alter = false;
+}
+
+void Node::start() {
+  const impl::BrokerOptions options{id_, world_.settings.replica_lag_time_max_ms,
+                                    log_options(world_.settings)};
+  broker_ = require(impl::Broker::open(drive_->open(), options, *this, world_.counters));
+  view_.status = Status::starting;
+  if (const impl::Log* loaded = replica().log()) {
+    truncations_seen_ = loaded->truncations();
+    inherited_flushed_offset_ = std::min(inherited_flushed_offset_, loaded->end_offset());
+  }
+}
+
+void Node::crash() {
+  if (!broker_) return;
+  broker_.reset();
+  metadata_applied_ = 0;
+  inherited_flushed_offset_ = view_.flushed_offset;
+  if (view_.leader != no_broker) drop_fetch(view_.leader);
+  drop_alter();
+
+  BrokerView stopped;
+  stopped.late_alter = view_.late_alter;
+  stopped.late_fetch = view_.late_fetch;
+  forget_log();
+  // The emptied vectors keep their storage for the next process.
+  std::swap<LogView>(stopped, view_);
+  view_ = std::move(stopped);
+}
+
+void Node::lose_power(size_t surviving_bytes) {
+  crash();
+  drive_->lose_power(inherited_flushed_offset_, surviving_bytes);
+  inherited_flushed_offset_ = std::numeric_limits<impl::Offset>::max();
+}
+
+void Node::lose_disk() {
+  crash();
+  drive_->erase();
+  inherited_flushed_offset_ = 0;
+}
+
+void Node::apply_metadata(std::span<const impl::MetadataEntry> entries, size_t count) {
+  count = std::min(count, entries.size() - metadata_applied_);
+  require(broker().apply_metadata(entries.subspan(metadata_applied_, count)));
+  metadata_applied_ += count;
+}
+
+void Node::drop_fetch(BrokerId source) {
+  if (view_.fetch_requests.contains(source)) {
+    wires_.late_fetch = wires_.fetch[source].request;
+    view_.late_fetch = source;
+  }
+  view_.fetch_requests.erase(source);
+  view_.fetch_replies.erase(source);
+}
+
+void Node::drop_alter() {
+  if (view_.alter == InFlight::request) {
+    wires_.late_alter = wires_.alter_request;
+    view_.late_alter = true;
+  }
+  view_.alter = InFlight::none;
+}
+
+void Node::observe() {
+  if (!broker_) return;
+  view_.broker_epoch = narrow(broker_->epoch());
+  impl::Replica& hosted = replica();
+  observe_role(hosted);
+  if (hosted.log() != nullptr) {
+    observe_log(*hosted.log());
+  } else {
+    forget_log();
+    inherited_flushed_offset_ = 0;
+  }
+}
+
+void Node::reply_to_produce(const impl::ProduceReply& reply) {
+  world_.observation.produce_replies.push_back(
+      {static_cast<WriteId>(reply.id), to_error(reply.error), narrow(reply.base_offset)});
+}
+
+void Node::send_to_controller(const impl::AlterPartitionRequest& request) {
+  wires_.alter_request = request;
+  view_.alter = InFlight::request;
+}
+
+void Node::forget_log() {
+  view_.log_start_offset = view_.log_end_offset = view_.high_watermark = view_.flushed_offset = 0;
+  view_.batches.clear();
+  view_.epoch_cache.clear();
+  view_.segments.clear();
+  truncations_seen_ = 0;
+}
+
+void Node::observe_role(impl::Replica& replica) {
+  const impl::PartitionState* state = replica.state();
+  view_.role = state != nullptr ? Role::follower : Role::none;
+  view_.replicas = state != nullptr ? to_list(state->replicas) : ReplicaList();
+  view_.leader = state != nullptr ? to_broker(state->leader) : no_broker;
+  view_.leader_epoch = state != nullptr ? state->leader_epoch : unknown;
+  view_.partition_epoch = replica.partition_epoch();
+  view_.fetching = replica.follower() != nullptr;
+
+  const impl::Leader* leading = replica.leader();
+  view_.pending = leading != nullptr && leading->has_pending_proposal();
+  view_.waiting_writes = leading != nullptr ? narrow(std::ssize(leading->waiting_writes())) : 0;
+  view_.isr = view_.maximal_isr = leading != nullptr ? to_set(leading->isr()) : BrokerSet();
+  view_.follower_offsets = no_follower_offsets;
+  if (leading == nullptr) return;
+  view_.role = Role::leader;
+  for (const impl::Progress& follower : leading->followers()) {
+    view_.follower_offsets[follower.id] = narrow(follower.log_end_offset);
+    if (leading->in_maximal_isr(follower.id)) view_.maximal_isr.insert(follower.id);
+  }
+}
+
+void Node::observe_log(impl::Log& log) {
+  if (log.truncations() != truncations_seen_) {
+    truncations_seen_ = log.truncations();
+    inherited_flushed_offset_ = 0;
+    view_.batches.clear();
+  }
+  view_.log_start_offset = narrow(log.start_offset());
+  view_.log_end_offset = narrow(log.end_offset());
+  view_.high_watermark = narrow(log.high_watermark());
+  view_.flushed_offset = narrow(std::max(log.recovery_point(), inherited_flushed_offset_));
+  view_.epoch_cache.clear();
+  for (const impl::EpochEntry& entry : log.epochs().entries()) {
+    view_.epoch_cache.push_back({entry.epoch, narrow(entry.start_offset)});
+  }
+  view_.segments.clear();
+  for (const impl::Segment& segment : log.segments()) {
+    view_.segments.push_back(narrow(segment.base_offset()));
+  }
+  observe_batches(log);
+}
+
+// Reads only the batches that are new since the last look.
+void Node::observe_batches(impl::Log& log) {
+  std::vector<Batch>& batches = view_.batches;
+  const Offset first = view_.segments.front();
+  batches.erase(batches.begin(),
+                std::find_if(batches.begin(), batches.end(),
+                             [&](const Batch& one) { return one.base_offset >= first; }));
+  const Offset next = batches.empty() ? first : batches.back().end_offset();
+  if (next >= log.end_offset()) return;
+  require(log.read(next, {}, buffer_));
+  world_.payloads.decode(buffer_, batches);
+}
+
+}  // namespace tidemark::native

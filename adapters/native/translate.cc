@@ -1,0 +1,64 @@
+#include "tidemark/adapters/native/translate.h"
+
+namespace tidemark::native {
+
+const impl::TopicPartition& partition() {
+  static const impl::TopicPartition name{"tidemark", 0};
+  return name;
+}
+
+BrokerSet to_set(const impl::BrokerList& brokers) {
+  BrokerSet set;
+  for (const impl::BrokerId id : brokers) {
+    if (id < 1 || id > brokers_max || set.contains(id)) {
+      throw TargetFailure("the library lists a broker that does not exist, or lists it twice");
+    }
+    set.insert(id);
+  }
+  return set;
+}
+
+ReplicaList to_list(const impl::BrokerList& brokers) {
+  to_set(brokers);
+  ReplicaList list;
+  for (const impl::BrokerId id : brokers) list.push_back(id);
+  return list;
+}
+
+Error to_error(impl::ErrorCode code) {
+#define TIDEMARK_SAME_NAME(name) \
+  case impl::ErrorCode::name:    \
+    return Error::name
+
+  switch (code) {
+    TIDEMARK_SAME_NAME(none);
+    TIDEMARK_SAME_NAME(not_leader_or_follower);
+    TIDEMARK_SAME_NAME(not_enough_replicas);
+    TIDEMARK_SAME_NAME(request_timed_out);
+    TIDEMARK_SAME_NAME(fenced_leader_epoch);
+    TIDEMARK_SAME_NAME(unknown_leader_epoch);
+    TIDEMARK_SAME_NAME(offset_out_of_range);
+    TIDEMARK_SAME_NAME(offset_not_available);
+    TIDEMARK_SAME_NAME(stale_broker_epoch);
+    TIDEMARK_SAME_NAME(invalid_request);
+    TIDEMARK_SAME_NAME(invalid_update_version);
+    TIDEMARK_SAME_NAME(ineligible_replica);
+    TIDEMARK_SAME_NAME(new_leader_elected);
+    TIDEMARK_SAME_NAME(not_controller);
+    TIDEMARK_SAME_NAME(election_not_needed);
+    TIDEMARK_SAME_NAME(preferred_leader_not_available);
+    TIDEMARK_SAME_NAME(eligible_leaders_not_available);
+    TIDEMARK_SAME_NAME(invalid_replica_assignment);
+    TIDEMARK_SAME_NAME(unknown_topic_or_partition);
+    default:
+      return Error::unknown_server_error;
+  }
+#undef TIDEMARK_SAME_NAME
+}
+
+impl::Acks from_acks(Acks acks) {
+  if (acks == Acks::all) return impl::Acks::all;
+  return acks == Acks::leader ? impl::Acks::leader : impl::Acks::none;
+}
+
+}  // namespace tidemark::native

@@ -1,0 +1,34 @@
+// From the library's terms to the harness's.
+#pragma once
+
+#include <utility>
+
+#include "tidemark/impl/messages.h"
+#include "tidemark/spec/vocabulary/target.h"
+
+namespace tidemark::native {
+
+// The cluster's one partition.
+const impl::TopicPartition& partition();
+
+// No step injects an I/O error, so any failure of the library fails the run.
+inline void require(const impl::Status& status) {
+  if (!status.ok()) throw TargetFailure("the library failed: " + status.message());
+}
+
+template <typename T>
+T require(impl::Result<T> result) {
+  require(result.status());
+  return std::move(*result);
+}
+
+// Offsets and epochs have 64 bits in the library, and runs are too short to need them.
+inline std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
+
+inline BrokerId to_broker(impl::BrokerId id) { return id == impl::no_leader ? no_broker : id; }
+BrokerSet to_set(const impl::BrokerList& brokers);
+ReplicaList to_list(const impl::BrokerList& brokers);
+Error to_error(impl::ErrorCode code);
+impl::Acks from_acks(Acks acks);
+
+}  // namespace tidemark::native

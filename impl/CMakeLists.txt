@@ -1,0 +1,2 @@
+add_subdirectory(storage)
+tidemark_library(impl USES tidemark::storage)

@@ -1,0 +1,59 @@
+// One partition on one broker: its log, and the role that the metadata gives it.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "tidemark/impl/follower.h"
+#include "tidemark/impl/leader.h"
+#include "tidemark/impl/storage/log_directory.h"
+
+namespace tidemark::impl {
+
+class Replica {
+ public:
+  // `log` is the one found on disk, or null.
+  Replica(const BrokerContext& broker, LogDirectory& logs, Log* log)
+      : broker_(broker), logs_(logs), log_(log) {}
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
+
+  // Takes the role that `state` gives, or deletes the log if it gives none. States may be skipped.
+  Status apply(const SharedPartitionState& state);
+
+  // Requests that any replica may get. One without the role for it answers not_leader_or_follower.
+  Status produce(ProduceId id, Acks acks, std::span<char> batch);
+  Status serve_fetch(const FetchRequest& request, size_t max_bytes, FetchReply& reply);
+  // Committed batches, from a leader or a follower (KIP-392).
+  Status consume(Offset offset, size_t max_bytes, FetchReply& reply);
+  OffsetReply latest_offset() const;
+  Result<ErrorCode> delete_records(Offset offset);
+
+  // The outcome of the request last given to Host::send_to_controller.
+  void receive_proposal_reply(const AlterPartitionReply& reply);
+  void resend_proposal();
+
+  // Each of these is null unless the replica has it. They stay valid until the next apply().
+  const PartitionState* state() const { return state_.get(); }
+  Log* log() const { return log_; }
+  Leader* leader() { return leader_ ? &*leader_ : nullptr; }
+  // Only while it is fetching.
+  Follower* follower() { return follower_ && follower_->fetching() ? &*follower_ : nullptr; }
+
+  PartitionEpoch partition_epoch() const;
+
+ private:
+  Status leave(const TopicPartition& name);
+  void follow(const PartitionState& state);
+  void resign();
+
+  const BrokerContext& broker_;
+  LogDirectory& logs_;
+  Log* log_;
+  SharedPartitionState state_;
+  ProposalSlot slot_;
+  std::optional<Leader> leader_;
+  std::optional<Follower> follower_;
+};
+
+}  // namespace tidemark::impl

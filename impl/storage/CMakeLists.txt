@@ -1,0 +1,1 @@
+tidemark_library(storage USES fmt::fmt PkgConfig::isal)

@@ -1,0 +1,30 @@
+// The quantities that the storage and replication layers share, at their sizes in Kafka's formats.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tidemark::impl {
+
+using Offset = int64_t;
+using LeaderEpoch = int32_t;
+using BrokerEpoch = int64_t;
+using Milliseconds = int64_t;
+
+// Arbitrary bytes, not text.
+using Bytes = std::string;
+using BytesView = std::string_view;
+
+// Kafka's value for an offset, epoch or broker that is unknown or absent.
+inline constexpr int unknown = -1;
+
+struct TopicPartition {
+  std::string topic;
+  int32_t partition = 0;
+
+  auto operator<=>(const TopicPartition&) const = default;
+};
+
+}  // namespace tidemark::impl

@@ -1,0 +1,30 @@
+// The pieces from which each command builds its JSON. It is a heavy header: keep it to .cc files.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "tidemark/properties/result.h"
+
+namespace tidemark::report {
+
+using Json = nlohmann::ordered_json;
+
+// The fields that open every result: format, version and verdict.
+Json result_object(Verdict verdict);
+
+// An entry of "violations", for a playback that failed.
+Json violation_object(const Playback& playback);
+
+Json campaign_object(const CampaignResult& result);
+
+// With a final newline. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const Json& value);
+
+template <typename Set>
+Json name_array(Set set) {
+  Json array = Json::array();
+  for (const auto member : set) array.push_back(name(member));
+  return array;
+}
+
+}  // namespace tidemark::report

@@ -1,0 +1,228 @@
+#include "tidemark/report/narration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tidemark/report/words.h"
+
+namespace tidemark::report {
+namespace {
+
+using Phrases = std::vector<std::string>;
+
+template <typename... Values>
+void say(Phrases& phrases, fmt::format_string<Values...> format, Values&&... values) {
+  phrases.push_back(fmt::format(format, std::forward<Values>(values)...));
+}
+
+std::string writes_text(std::span<const Batch> batches) {
+  if (batches.size() > 4) return fmt::format("w{} .. w{}", batches[0].write, batches.back().write);
+  Phrases writes;
+  for (const Batch& batch : batches) say(writes, "w{}", batch.write);
+  return joined(writes, " ");
+}
+
+std::vector<Batch> missing_from(const LogView& log, const std::vector<Batch>& batches) {
+  std::vector<Batch> missing;
+  if (log.batches == batches) return missing;
+  for (const Batch& batch : batches) {
+    if (std::ranges::find(log.batches, batch) == log.batches.end()) missing.push_back(batch);
+  }
+  return missing;
+}
+
+void controller_changes(const ControllerView& before, const ControllerView& after, Phrases& out) {
+  const auto mention = [&out](BrokerSet brokers, std::string_view what) {
+    if (!brokers.empty()) say(out, "{} {}", to_text(brokers), what);
+  };
+  mention(after.fenced - before.fenced, "fenced");
+  mention(before.fenced - after.fenced, "unfenced");
+  mention(after.shutting_down - before.shutting_down, "shutting down");
+  if (after.replicas != before.replicas) say(out, "replicas now {}", to_text(after.replicas));
+  if (after.leader == no_broker && before.leader != no_broker) {
+    say(out, "no leader");
+  } else if (after.leader != before.leader) {
+    const std::string_view how = before.isr.contains(after.leader)   ? ""
+                                 : before.elr.contains(after.leader) ? " from the ELR"
+                                                                     : " from outside the ISR";
+    say(out, "b{} elected{}", after.leader, how);
+  }
+  mention(before.isr - after.isr, "out of the ISR");
+  mention((after.isr - before.isr).without(after.leader), "into the ISR");
+  mention(after.elr - before.elr, "into the ELR");
+  mention(before.elr - after.elr - after.isr, "out of the ELR");
+}
+
+void log_changes(const std::string& who, const LogView& before, const LogView& after,
+                 Phrases& out) {
+  const std::vector<Batch> gone = missing_from(after, before.batches);
+  const auto cut = std::ranges::find_if(
+      gone, [&after](const Batch& batch) { return batch.end_offset() > after.log_start_offset; });
+  if (cut != gone.end()) {
+    say(out, "{} truncates {} -> {}, dropping {}", who, before.log_end_offset, cut->base_offset,
+        writes_text({cut, gone.end()}));
+  }
+  if (after.log_start_offset != before.log_start_offset) {
+    say(out, "{} log start {} -> {}", who, before.log_start_offset, after.log_start_offset);
+  }
+  if (const std::vector<Batch> added = missing_from(before, after.batches); !added.empty()) {
+    say(out, "{} appends {} at {}", who, writes_text(added), added.front().base_offset);
+  }
+  if (after.high_watermark != before.high_watermark) {
+    say(out, "{} HW {} -> {}", who, before.high_watermark, after.high_watermark);
+  }
+}
+
+void role_changes(const std::string& who, const BrokerView& before, const BrokerView& after,
+                  Phrases& out) {
+  if (after.role == Role::none) {
+    if (before.role != Role::none) say(out, "{} is no longer a replica", who);
+  } else if (after.role != before.role || after.leader_epoch != before.leader_epoch) {
+    const std::string role = after.leads() ? "leads" : "follows " + broker_text(after.leader);
+    say(out, "{} {} in epoch {}", who, after.leader == no_broker ? "has no leader" : role,
+        after.leader_epoch);
+  } else if (before.fetching && !after.fetching) {
+    say(out, "{} stops fetching", who);
+  }
+  if (!after.leads()) return;
+  if (before.leads() && after.isr != before.isr)
+    say(out, "{} sees ISR {}", who, to_text(after.isr));
+  if (after.pending && (!before.pending || after.partition_epoch != before.partition_epoch)) {
+    const BrokerSet joining = after.maximal_isr - after.isr;
+    say(out, "{} proposes {}", who,
+        joining.empty() ? "a smaller ISR" : "adding " + to_text(joining));
+  } else if (before.pending && !after.pending && after.isr == before.isr) {
+    say(out, "{} gives up its proposal", who);
+  }
+}
+
+void broker_changes(BrokerId id, const BrokerView& before, const BrokerView& after, Phrases& out) {
+  if (!after.running()) return;
+  const std::string who = broker_text(id);
+  if (!before.running()) {
+    say(out, "{} loads LEO {}, HW {}", who, after.log_end_offset, after.high_watermark);
+  }
+  role_changes(who, before, after, out);
+  if (before.running()) log_changes(who, before, after, out);
+}
+
+// What a fault takes from a broker, since a stopped one shows nothing.
+void losses(const Step& step, const BrokerView& before, Phrases& out) {
+  std::vector<Batch> lost = before.batches;
+  if (step.kind == StepKind::power_loss) {
+    std::erase_if(lost,
+                  [&](const Batch& batch) { return batch.end_offset() <= before.flushed_offset; });
+    lost.erase(lost.begin(),
+               lost.begin() + std::min<std::ptrdiff_t>(step.amount, std::ssize(lost)));
+  }
+  if (!lost.empty()) say(out, "b{} loses {}", step.broker, writes_text(lost));
+}
+
+void step_itself(const Observation& before, const Frame& frame, Phrases& out) {
+  const Step& step = frame.step;
+  const std::string message = message_text(frame);
+  switch (step.kind) {
+    case StepKind::fetch_send:
+      return say(out, "asks for {}", message);
+    case StepKind::fetch_serve:
+    case StepKind::fetch_late:
+      return say(out, "reply: {}", message);
+    case StepKind::power_loss:
+    case StepKind::disk_loss:
+      return losses(step, before.brokers[step.broker], out);
+    case StepKind::register_broker:
+      return say(out, "broker epoch {}", frame.seen.brokers[step.broker].broker_epoch);
+    default:
+      if (message.empty()) return;
+      return say(out, "{}: {}", frame.seen.reply.error == Error::none ? "reply" : "refused",
+                 message);
+  }
+}
+
+}  // namespace
+
+const Observation& seen_before(const Playback& playback, std::size_t index) {
+  return index == 0 ? playback.start : playback.frames[index - 1].seen;
+}
+
+std::string step_text(const Playback& playback, std::size_t index) {
+  Step step = playback.frames[index].step;
+  if (step.source != no_broker &&
+      step.source == seen_before(playback, index).brokers[step.broker].leader) {
+    step.source = no_broker;
+  }
+  return to_text(step);
+}
+
+std::string message_text(const Frame& frame) {
+  const Reply& reply = frame.seen.reply;
+  const FetchRequest& request = frame.seen.request;
+  if (reply.error != Error::none) return std::string(name(reply.error));
+  switch (frame.step.kind) {
+    case StepKind::fetch_send:
+      if (request.offset == unknown) return fmt::format("the end of epoch {}", request.last_epoch);
+      if (request.last_epoch == unknown) return fmt::format("offset {}", request.offset);
+      return fmt::format("offset {} after epoch {}", request.offset, request.last_epoch);
+    case StepKind::fetch_serve:
+    case StepKind::fetch_late:
+    case StepKind::consume: {
+      if (reply.offset != unknown || reply.diverging_epoch != unknown) {
+        if (reply.diverging_epoch == unknown) return fmt::format("it ends at {}", reply.offset);
+        return fmt::format("epoch {} ends at {}", reply.diverging_epoch, reply.offset);
+      }
+      const std::string batches = reply.batches.empty() ? "no records" : writes_text(reply.batches);
+      if (reply.high_watermark == unknown) return batches;
+      return fmt::format("{}, HW {}", batches, reply.high_watermark);
+    }
+    case StepKind::latest_offset:
+      return fmt::format("offset {}", reply.offset);
+    default:
+      return "";
+  }
+}
+
+std::vector<std::string> effects(const Playback& playback, std::size_t index) {
+  const Frame& frame = playback.frames[index];
+  const bool fatal = index + 1 == playback.frames.size() && playback.violation &&
+                     playback.violation->property == Property::target_survives;
+  if (fatal) return {"the target fails"};
+  // No target sees a step of the harness, so any replies on show are an earlier step's.
+  if (!target_step_kinds.contains(frame.step.kind)) return {};
+
+  const Observation& before = seen_before(playback, index);
+  Phrases phrases;
+  step_itself(before, frame, phrases);
+  for (std::string& change : changes(before, frame.seen)) phrases.push_back(std::move(change));
+  for (const ProduceReply& reply : frame.seen.produce_replies) {
+    if (reply.error == Error::none) {
+      say(phrases, "w{} acknowledged", reply.write);
+    } else {
+      say(phrases, "w{} fails: {}", reply.write, name(reply.error));
+    }
+  }
+  return phrases;
+}
+
+std::vector<std::string> changes(const Observation& before, const Observation& after) {
+  Phrases phrases;
+  controller_changes(before.controller, after.controller, phrases);
+  for (const BrokerId id : first_brokers(brokers_max)) {
+    broker_changes(id, before.brokers[id], after.brokers[id], phrases);
+  }
+  return phrases;
+}
+
+std::string_view health(const ControllerView& controller, const Settings& settings) {
+  if (controller.leader == no_broker) return "offline";
+  if (controller.isr.size() < settings.min_isr(controller.replicas.size())) return "below min ISR";
+  // As in Kafka's metric, a replica that a reassignment is still adding does not count.
+  const int wanted = (controller.replicas.members() - controller.adding).size();
+  return controller.isr.size() < wanted ? "under-replicated" : "healthy";
+}
+
+BrokerSet out_of_sync(const ControllerView& controller) {
+  return controller.replicas.members() - controller.isr;
+}
+
+}  // namespace tidemark::report

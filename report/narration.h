@@ -1,0 +1,31 @@
+// What each step did, in a few words. It is read from observations, so it is true of any target.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tidemark/properties/result.h"
+
+namespace tidemark::report {
+
+// The observation from which the frame at `index` started.
+const Observation& seen_before(const Playback& playback, std::size_t index);
+
+// As a line of a trace, without a fetch's source if that is the follower's leader.
+std::string step_text(const Playback& playback, std::size_t index);
+
+// What the step's message carried, such as "w1 w2, HW 1" or an error. Empty if nothing of note.
+std::string message_text(const Frame& frame);
+
+// Phrases such as "b2 truncates 2 -> 1" and "w1 acknowledged", for the frame at `index`.
+std::vector<std::string> effects(const Playback& playback, std::size_t index);
+
+// The net change over many steps.
+std::vector<std::string> changes(const Observation& before, const Observation& after);
+
+// "offline", "below min ISR", "under-replicated" or "healthy".
+std::string_view health(const ControllerView& controller, const Settings& settings);
+
+BrokerSet out_of_sync(const ControllerView& controller);
+
+}  // namespace tidemark::report

@@ -1,0 +1,193 @@
+#include "tidemark/report/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tidemark/report/words.h"
+
+namespace tidemark::report {
+namespace {
+
+template <typename Set>
+std::string listed(Set set) {
+  std::vector<std::string> items;
+  for (const auto member : set) items.emplace_back(name(member));
+  return items.empty() ? "none" : joined(items, ", ");
+}
+
+std::string settings_text(const Settings& settings) {
+  const auto defaults = setting_values(Settings{});
+  std::vector<std::string> shown;
+  for (const auto& setting : setting_values(settings)) {
+    const auto& [key, value] = setting;
+    const bool always = key == "replication.factor" || key == "min.insync.replicas";
+    if (always || std::ranges::find(defaults, setting) == defaults.end()) {
+      shown.push_back(fmt::format("{}={}", key, value));
+    }
+  }
+  return joined(shown, " ");
+}
+
+void add_mismatch(const Playback& playback, std::vector<Fact>& facts) {
+  if (!playback.violation->difference || !playback.model_saw) return;
+  const auto [field, broker] = *playback.violation->difference;
+  const Observation& seen = playback.frames.empty() ? playback.start : playback.frames.back().seen;
+  facts.push_back({"first difference", field_path(field, broker)});
+  facts.push_back({"  the model has", field_text(*playback.model_saw, field, broker)});
+  facts.push_back({"  the target has", field_text(seen, field, broker)});
+}
+
+// Rounded down, so that 100% means all.
+std::string share(std::uint64_t part, std::uint64_t whole) {
+  return fmt::format("{}%", whole == 0 ? 0 : part * 100 / whole);
+}
+
+void add_left_out(const LeftOut& left_out, std::vector<Fact>& facts) {
+  std::vector<std::string> parts;
+  const auto add = [&parts](std::string_view what, auto set) {
+    if (!set.empty()) parts.push_back(fmt::format("{}: {}", what, listed(set)));
+  };
+  add("properties", left_out.properties);
+  add("steps", left_out.steps);
+  add("fields", left_out.fields);
+  if (!parts.empty()) facts.push_back({"left out", joined(parts, "\n")});
+}
+
+void add_probes(const ProbeCounts& probes, std::vector<Fact>& facts) {
+  if (probes.empty()) return;
+  std::vector<std::string> silent;
+  for (const auto& [probe, count] : probes) {
+    if (count == 0) silent.push_back(probe);
+  }
+  facts.push_back({"probes", silent.empty() ? fmt::format("all {} fired", probes.size())
+                                            : fmt::format("{} of {} never fired: {}", silent.size(),
+                                                          probes.size(), joined(silent, ", "))});
+}
+
+}  // namespace
+
+Cell verdict_cell(Verdict verdict) {
+  if (verdict == Verdict::pass) return {"PASS", Tone::good};
+  if (verdict == Verdict::violation) return {"FAIL", Tone::bad};
+  return {"INCONCLUSIVE", Tone::warning};
+}
+
+Verdict verdict_of(const std::vector<Playback>& playbacks) {
+  if (playbacks.empty()) return Verdict::inconclusive;
+  return std::ranges::any_of(playbacks, &Playback::failed) ? Verdict::violation : Verdict::pass;
+}
+
+std::string_view failed_property(const Playback& playback) {
+  return playback.violation ? name(playback.violation->property) : "expect";
+}
+
+const std::string& failure_message(const Playback& playback) {
+  return playback.violation ? playback.violation->message : playback.unmet.value();
+}
+
+std::string replay_command(const Playback& playback, std::string_view program) {
+  if (playback.path.empty()) return "";
+  const std::string path = (playback.path.starts_with('-') ? "./" : "") + playback.path;
+  std::vector<std::string> words{shell_quoted(program), "replay", shell_quoted(path)};
+  for (const std::string& flag : playback.replay_flags) words.push_back(shell_quoted(flag));
+  return joined(words, " ");
+}
+
+std::vector<Fact> playback_facts(const Playback& playback) {
+  std::vector<Fact> facts;
+  if (playback.violation) {
+    const auto index = static_cast<std::size_t>(playback.violation->property);
+    facts.push_back({"promise", std::string(names<Property>()[index].summary)});
+    add_mismatch(playback, facts);
+    if (playback.unmet) facts.push_back({"unmet", *playback.unmet});
+  }
+  facts.push_back({"target", fmt::format("{}, protocol {}, tidemark {}", playback.target,
+                                         to_text(playback.trace.protocol), version())});
+  facts.push_back({"settings", settings_text(playback.trace.settings)});
+  const Assumptions broken = playback.broken_assumptions;
+  std::string assumptions = listed(playback.trace.assumptions);
+  if (!broken.empty()) assumptions += fmt::format("; the run breaks {}", listed(broken));
+  facts.push_back({"assuming", assumptions});
+  if (playback.excused) {
+    facts.push_back({"excused", fmt::format("{}: {}", name(playback.excused->property),
+                                            playback.excused->message)});
+  }
+  if (playback.skipped > 0) {
+    facts.push_back(
+        {"skipped", fmt::format("{} that could not be taken", counted(playback.skipped, "step"))});
+  }
+  return facts;
+}
+
+Fact origin(const Failure& failure, std::uint64_t seed) {
+  const std::size_t steps = failure.playback.trace.steps.size();
+  std::string text = fmt::format("seed {}, run {}, ", seed, failure.run);
+  text +=
+      failure.steps_before_shrink > steps
+          ? fmt::format("shrunk from {} to {}", counted(failure.steps_before_shrink, "step"), steps)
+          : counted(steps, "step");
+  if (failure.occurrences > 1) {
+    text += fmt::format("; {} failed this way", counted(failure.occurrences, "run"));
+  }
+  return {"found", text};
+}
+
+std::string campaign_headline(const CampaignResult& result) {
+  const std::string found =
+      result.failures.empty() ? "no violation" : counted(result.failures.size(), "violation");
+  return fmt::format("{} found in {} against {} ({}, {:.1f} s)", found,
+                     counted(result.tally.runs, "run"), result.target,
+                     counted(result.tally.steps, "step"), result.seconds);
+}
+
+std::vector<Fact> campaign_facts(const CampaignResult& result) {
+  const Tally& tally = result.tally;
+  std::vector<Fact> facts;
+  for (const std::string& problem : result.problems) facts.push_back({"problem", problem});
+  std::string search = fmt::format("seed {}", result.seed);
+  if (result.shard.count > 1) {
+    search += fmt::format(", shard {}/{}", result.shard.index, result.shard.count);
+  }
+  facts.push_back({"search", fmt::format("{}, protocol {}, tidemark {}", search,
+                                         to_text(result.protocol), version())});
+  facts.push_back({"checked", listed(result.properties)});
+  if (tally.steps_refined > 0) {
+    facts.push_back({"refined", fmt::format("{} were also checked against the specification",
+                                            counted(tally.steps_refined, "step"))});
+  }
+  const std::vector<std::string> fixed = fixed_settings(result.settings);
+  facts.push_back({"settings", fixed.empty() ? "drawn for each run" : joined(fixed, " ")});
+  facts.push_back({"faults", result.faults == FaultLimits::all() ? "all" : to_text(result.faults)});
+  if (result.assumptions.empty()) {
+    facts.push_back({"assuming", "nothing, so no loss is excused"});
+  } else {
+    facts.push_back(
+        {"assuming", fmt::format("{}, which held for {} of the steps", listed(result.assumptions),
+                                 share(tally.steps_under_assumptions, tally.steps))});
+    facts.push_back({"excused", fmt::format("{} that lost something after breaking an assumption",
+                                            counted(tally.excused, "run"))});
+  }
+  add_left_out(result.left_out, facts);
+  add_probes(result.probes, facts);
+  return facts;
+}
+
+std::vector<std::string> fixed_settings(const SettingChoices& choices) {
+  std::vector<std::string> fixed;
+  const auto add = [&fixed](std::string_view key, const auto& choice) {
+    if (choice) fixed.push_back(fmt::format("{}={}", key, *choice));
+  };
+  add("brokers", choices.brokers);
+  add("replication.factor", choices.replication_factor);
+  add("min.insync.replicas", choices.min_insync_replicas);
+  add("unclean.leader.election.enable", choices.unclean_leader_election);
+  add("eligible.leader.replicas.version", std::optional<int>(choices.eligible_leader_replicas));
+  add("replica.lag.time.max.ms", choices.replica_lag_time_max_ms);
+  add("replica.lag.max.messages", choices.replica_lag_max_messages);
+  add("segment.batches", choices.segment_batches);
+  if (choices.acks) fixed.push_back(fmt::format("acks={}", name(*choices.acks)));
+  return fixed;
+}
+
+}  // namespace tidemark::report

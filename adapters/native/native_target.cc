@@ -15,7 +15,7 @@ namespace native {
 namespace {
 
 constexpr size_t everything = std::numeric_limits<size_t>::max();
-constexpr std::string_view topic_id = "dGlkZW1hcmstdG9waWMtMA";
+constexpr std::string_view topic_id = "AAAAAAAAAAIAAAAAAAAAAQ";
 
 class NativeTarget final : public Target {
  public:

@@ -1,0 +1,69 @@
+// Every step of protocol.h with its arguments left open, for whatever must consider them all.
+#pragma once
+
+#include <vector>
+
+#include "tidemark/spec/protocol.h"
+
+namespace tidemark::spec {
+
+template <class D>
+struct OpenStep {
+  const char* name;
+  void (*take)(State<D>&);
+};
+
+template <class D>
+OpenStep<D> open_boot() {
+  return {"boot", [](State<D>& s) {
+            boot(s, s.any(brokers, "broker"), s.any_set("isr"), s.any(ranks, "min_isr"),
+                 s.any(flags, "elr_enabled"));
+          }};
+}
+
+template <class D>
+std::vector<OpenStep<D>> open_steps(const Guards& guards) {
+  using S = State<D>;
+  static constexpr auto broker = [](S& s) { return s.any(brokers, "broker"); };
+  static constexpr auto version = [](S& s) { return s.any(partition_epochs, "partition_epoch"); };
+  static constexpr auto offset = [](S& s) { return s.any(offsets, "offset"); };
+  static constexpr auto request = [](S& s) { return s.any(requests, "request"); };
+  static constexpr auto reply = [](S& s) { return s.any(replies, "reply"); };
+  std::vector<OpenStep<D>> steps{
+      {"raise_partition_epoch", [](S& s) { raise_partition_epoch(s); }},
+      {"remove_from_isr", [](S& s) { remove_from_isr(s, broker(s)); }},
+      {"elect", [](S& s) { elect(s, broker(s)); }},
+      {"elect_nobody", [](S& s) { elect_nobody(s); }},
+      {"accept_proposal", [](S& s) { accept_proposal(s, broker(s)); }},
+      {"refuse_proposal", [](S& s) { refuse_proposal(s, broker(s)); }},
+      {"stop", [](S& s) { stop(s, broker(s), offset(s), s.any(offsets, "checkpoint")); }},
+      {"register_broker",
+       [](S& s) { register_broker(s, broker(s), s.any(flags, "marker_missing")); }},
+      {"learn_isr", [](S& s) { learn_isr(s, broker(s), version(s)); }},
+      {"become_follower", [](S& s) { become_follower(s, broker(s), version(s)); }},
+      {"become_leader", [](S& s) { become_leader(s, broker(s), version(s)); }},
+      {"produce", [](S& s) { produce(s, broker(s), s.any(numbers, "payload")); }},
+      {"acknowledge", [](S& s) { acknowledge(s, broker(s), offset(s)); }},
+      {"advance_high_watermark", [](S& s) { advance_high_watermark(s, broker(s), offset(s)); }},
+      {"propose_shrink", [](S& s) { propose_shrink(s, broker(s), s.any_set("kept")); }},
+      {"propose_expansion",
+       [](S& s) { propose_expansion(s, broker(s), s.any(brokers, "follower")); }},
+      {"withdraw_proposal", [](S& s) { withdraw_proposal(s, broker(s)); }},
+      {"send_fetch", [](S& s) { send_fetch(s, broker(s), request(s)); }},
+      {"serve_records", [](S& s) { serve_records(s, broker(s), request(s), reply(s), offset(s)); }},
+      {"serve_divergence",
+       [](S& s) {
+         serve_divergence(s, broker(s), request(s), reply(s), s.any(leader_epochs, "epoch"),
+                          offset(s));
+       }},
+      {"append_records", [](S& s) { append_records(s, broker(s), reply(s)); }},
+      {"truncate", [](S& s) { truncate(s, broker(s), reply(s), offset(s)); }},
+  };
+  if (!guards.truncation_by_epoch) {
+    steps.push_back(
+        {"truncate_to_high_watermark", [](S& s) { truncate_to_high_watermark(s, broker(s)); }});
+  }
+  return steps;
+}
+
+}  // namespace tidemark::spec

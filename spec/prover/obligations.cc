@@ -1,0 +1,91 @@
+#include "tidemark/spec/prover/obligations.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "tidemark/spec/catalogue.h"
+#include "tidemark/spec/lemmas.h"
+#include "tidemark/spec/theorems.h"
+
+namespace tidemark::spec {
+namespace {
+
+const Statements<Symbolic>& all_lemmas() {
+  static const Statements<Symbolic> all = lemmas<Symbolic>();
+  return all;
+}
+
+std::size_t position_of(std::string_view name) {
+  const auto found = std::ranges::find(all_lemmas(), name, &Statement<Symbolic>::name);
+  if (found == all_lemmas().end()) throw std::logic_error("no lemma " + std::string(name));
+  return found - all_lemmas().begin();
+}
+
+std::vector<Formula> formulas(const Statements<Symbolic>& statements, const std::string& label) {
+  State<Symbolic> state;
+  state.reset_to_any(label);
+  std::vector<Formula> result;
+  for (const auto& statement : statements) {
+    std::vector<std::size_t> uses{position_of("bounds")};
+    for (const std::string_view name : statement.uses) uses.push_back(position_of(name));
+    result.push_back({statement.name, statement.meaning, uses, statement.holds(state).expr()});
+  }
+  return result;
+}
+
+std::vector<z3::expr> definitions_of(const Symbolic& state) {
+  std::vector<z3::expr> terms;
+  for (const Term& table : state.definitions()) terms.push_back(table.expr());
+  return terms;
+}
+
+Transition take(const OpenStep<Symbolic>& step, State<Symbolic>& state) {
+  step.take(state);
+  Transition transition{step.name, state.requirements, state.listings_complete, state.arguments};
+  for (const auto& lemma : all_lemmas()) {
+    transition.lemmas_after.push_back(lemma.holds(state).expr());
+  }
+  transition.tables_after = definitions_of(state);
+  return transition;
+}
+
+}  // namespace
+
+std::vector<Formula> lemma_formulas(const std::string& label) {
+  return formulas(all_lemmas(), label);
+}
+
+std::vector<Formula> theorem_formulas(const std::string& label) {
+  return formulas(theorems<Symbolic>(), label);
+}
+
+std::vector<z3::func_decl> table_functions(const std::string& label) {
+  std::vector<z3::func_decl> functions;
+  for (const z3::expr& table : table_terms(label)) functions.push_back(table.decl());
+  return functions;
+}
+
+std::vector<z3::expr> table_terms(const std::string& label) {
+  State<Symbolic> state;
+  state.reset_to_any(label);
+  return definitions_of(state);
+}
+
+Transition boot_transition(const std::string& label) {
+  State<Symbolic> state;
+  state.reset_to_zero(label);
+  return take(open_boot<Symbolic>(), state);
+}
+
+std::vector<Transition> step_transitions(const Guards& guards, const std::string& label) {
+  State<Symbolic> state;
+  state.guards = guards;
+  std::vector<Transition> transitions;
+  for (const auto& step : open_steps<Symbolic>(guards)) {
+    state.reset_to_any(label);
+    transitions.push_back(take(step, state));
+  }
+  return transitions;
+}
+
+}  // namespace tidemark::spec

@@ -1,0 +1,108 @@
+#include "tidemark/spec/prover/proof.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tidemark/spec/prover/instantiation.h"
+#include "tidemark/spec/prover/symbolic.h"
+#include "tidemark/spec/vocabulary/files.h"
+#include "tidemark/spec/vocabulary/rules.h"
+#include "tidemark/spec/vocabulary/test_support.h"
+
+namespace tidemark::spec {
+namespace {
+
+bool is_proved(const Proof& proof, std::string_view theorem) {
+  return std::ranges::find(proof.theorems, theorem, &TheoremResult::name)->proved;
+}
+
+TEST(Proof, every_theorem_is_proved_whatever_the_seed) {
+  for (const unsigned seed : {0U, 7U, 4'000'000'000U}) {
+    const Proof proof = prove({}, {.seed = seed});
+    EXPECT_TRUE(proof.open.empty()) << proof.open[0].step << " / " << proof.open[0].lemma;
+    EXPECT_EQ(proof.theorems.size(), 10);
+    for (const TheoremResult& theorem : proof.theorems) EXPECT_TRUE(theorem.proved) << theorem.name;
+  }
+}
+
+TEST(Proof, no_step_is_vacuous) { EXPECT_TRUE(vacuous_steps({}, 0).empty()); }
+
+TEST(Proof, each_missing_guard_fails_at_its_step_with_a_counterexample) {
+  const std::map<std::string_view, std::string_view> failing_step{
+      {"kafka-7128=off", "propose_expansion"},
+      {"join-needs-hw=off", "propose_expansion"},
+      {"maximal-isr=off", "advance_high_watermark"},
+      {"kip-320=off", "serve_records"},
+      {"kafka-18991=off", "append_records"},
+      {"partition-epoch-check=off", "accept_proposal"},
+      {"kip-903=off", "serve_records"},
+      {"proposal-sequence=off", "accept_proposal"},
+      {"keep-pending=off", "learn_isr"},
+      {"reset-progress=off", "become_leader"},
+      {"truncation=hw", "serve_records"},
+  };
+  for (const std::string_view change : guard_changes()) {
+    SCOPED_TRACE(change);
+    Rules rules;
+    set_rule(rules, change);
+    const Guards guards = variant_of(rules, false).guards;
+    const Proof proof = prove(guards);
+    ASSERT_FALSE(proof.open.empty());
+
+    EXPECT_FALSE(is_proved(proof, "candidate-completeness"));
+    EXPECT_FALSE(is_proved(proof, "acked-durable"));
+    EXPECT_TRUE(is_proved(proof, "offset-order"));
+    const auto found = counterexample_to_induction(guards, proof.open, 0);
+    ASSERT_TRUE(found.has_value());
+    EXPECT_EQ(found->obligation.step, failing_step.at(change));
+  }
+}
+
+TEST(Proof, log_matching_survives_unclean_elections) {
+  const Proof proof = prove({.clean_elections = false});
+  EXPECT_EQ(proof.open.at(0).step, "elect");
+  EXPECT_TRUE(is_proved(proof, "log-matching"));
+  EXPECT_FALSE(is_proved(proof, "committed-stable"));
+}
+
+TEST(Proof, kept_lemma_has_no_counterexample) {
+  EXPECT_FALSE(counterexample_to_induction({}, {{"propose_expansion", "joiner-log"}}, 0));
+}
+
+TEST(Proof, emitted_obligation_is_unsatisfiable_when_read_back) {
+  const ScratchDirectory directory;
+  const Proof proof = prove({}, {.smt_directory = directory.path()});
+  const std::filesystem::directory_iterator files(directory.path());
+  EXPECT_EQ(std::distance(begin(files), end(files)), proof.obligations);
+  z3::context fresh;
+  z3::solver solver(fresh);
+  solver.from_string(read_file(directory / "truncate.joiner-log.smt2", 1 << 24).c_str());
+  EXPECT_GT(solver.assertions().size(), 5);
+  EXPECT_EQ(solver.check(), z3::unsat);
+}
+
+TEST(Bounded, clears_short_runs_and_finds_a_shortest_loss) {
+  const BoundedResult safe = check_bounded({}, 3, 0, 0);
+  EXPECT_EQ(safe.depth_cleared, 3);
+  EXPECT_EQ(safe.broken, "");
+
+  const BoundedResult unclean = check_bounded({.clean_elections = false}, 6, 0, 0);
+  EXPECT_EQ(unclean.broken, "candidate-completeness");
+  EXPECT_EQ(unclean.depth_cleared, 2);
+  EXPECT_EQ(unclean.run.steps.size(), 4);  // The boot, a write, its commit and the election.
+}
+
+TEST(Instantiation, refutes_only_what_is_contradictory) {
+  const Symbolic domain;
+  const z3::func_decl table = declare_function({"test.table", offsets, {offsets}});
+  const auto at = [&](const Term& key) { return Term(table(key.expr())); };
+  const Term rises = for_all<offsets>(domain, [&](const Term& key) { return at(key) > key; });
+  EXPECT_TRUE(refute({rises.expr(), (at(at(3)) < 5).expr()}, 0).found);
+  EXPECT_FALSE(refute({rises.expr(), (at(at(3)) < 6).expr()}, 0).found);
+  EXPECT_FALSE(refute({!rises.expr(), (at(0) > 0).expr()}, 0).found);
+}
+
+}  // namespace
+}  // namespace tidemark::spec

@@ -1,0 +1,120 @@
+// What holds in every reachable state. Each follows from the lemmas that it names.
+#pragma once
+
+#include "tidemark/spec/statement.h"
+
+namespace tidemark::spec {
+
+template <class D>
+Statements<D> theorems() {
+  using S = const State<D>;
+  using V = Value<D>;
+  return {
+      {"offset-order",
+       "On every broker, 0 <= high watermark <= log end offset.",
+       {},
+       [](S& s) {
+         return for_all<brokers>(s, [&](V broker) {
+           return s.high_watermark(broker) >= 0 &&
+                  s.high_watermark(broker) <= s.log_end_offset(broker);
+         });
+       }},
+      {"log-matching",
+       "Two logs with the same epoch at an offset are equal up to and including it.",
+       {"record-origin", "log-prefix"},
+       [](S& s) {
+         return for_all<brokers, brokers, offsets, offsets>(s, [&](V a, V b, V offset, V earlier) {
+           return implies(offset < s.log_end_offset(a) && below(earlier, offset + 1) &&
+                              s.holds(b, offset, s.record_epoch(a, offset)),
+                          s.record_epoch(a, earlier) == s.record_epoch(b, earlier) &&
+                              s.payload(a, earlier) == s.payload(b, earlier));
+         });
+       }},
+      {"candidate-completeness",
+       "Every member of the ISR or ELR holds every committed record, unless it has lost records "
+       "and has yet to register.",
+       {"epochs-rise", "started-epoch", "record-origin", "committed-record", "committed-in-quorum",
+        "unblocked-in-candidates"},
+       [](S& s) {
+         return for_all<brokers, offsets>(s, [&](V broker, V offset) {
+           return implies(s.candidate(broker) && !s.damaged(broker) && committed(s, offset),
+                          holds_committed(s, broker, offset));
+         });
+       }},
+      {"leader-completeness",
+       "A leader, even a deposed one, holds every record committed in its epoch or before.",
+       {"started-epoch", "leader-epoch", "leader-log", "record-origin", "committed-record",
+        "unblocked-in-later-epochs"},
+       [](S& s) {
+         return for_all<brokers, offsets>(s, [&](V leader, V offset) {
+           return implies(s.leads(leader) && committed(s, offset) &&
+                              s.committed_in(offset) <= s.known_leader_epoch(leader),
+                          holds_committed(s, leader, offset));
+         });
+       }},
+      {"committed-stable",
+       "Whatever lies below any broker's high watermark is the committed record at that offset.",
+       {"record-origin", "committed-record", "watermark-committed"},
+       [](S& s) {
+         return for_all<brokers, offsets>(s, [&](V broker, V offset) {
+           return implies(below(offset, s.high_watermark(broker)),
+                          committed(s, offset) && holds_committed(s, broker, offset));
+         });
+       }},
+      {"acked-durable",
+       "A record acknowledged under acks=all is committed.",
+       {"acknowledged-committed"},
+       [](S& s) {
+         return for_all<offsets, leader_epochs>(s, [&](V offset, V record) {
+           return implies(s.acknowledged(offset, record),
+                          committed(s, offset) && s.committed_epoch(offset) == record);
+         });
+       }},
+      {"min-copies",
+       "At least min.insync.replicas different brokers have held each committed record.",
+       {"isr-listed", "committed-copies"},
+       [](S& s) {
+         return for_all<offsets, ranks, ranks>(s, [&](V offset, V rank, V other) {
+           const auto copy = [&](V i) { return s.isr_member_at(s.committed_under(offset), i); };
+           return implies(
+               committed(s, offset) && below(rank, s.min_isr()) && below(other, s.min_isr()),
+               s.ever_held(copy(rank), offset, s.committed_epoch(offset)) &&
+                   implies(rank != other, copy(rank) != copy(other)));
+         });
+       }},
+      {"restart-budget",
+       "With ELR and fewer than min.insync.replicas unclean restarts, a clean election always has "
+       "a candidate.",
+       {"reserve-listed"},
+       [](S& s) -> V {
+         const V nobody = for_all<brokers>(s, [&](V broker) { return !s.candidate(broker); });
+         // Naming the reserve's first member adds nothing, but tells the prover where to look.
+         return implies(s.elr_enabled() && s.unclean_restarts() < s.min_isr(),
+                        !nobody || s.candidate(s.reserve(0)));
+       }},
+      {"one-leader-per-epoch",
+       "No two brokers lead in the same leader epoch.",
+       {"leader-epoch"},
+       [](S& s) {
+         return for_all<brokers, brokers>(s, [&](V a, V b) {
+           return implies(
+               s.leads(a) && s.leads(b) && s.known_leader_epoch(a) == s.known_leader_epoch(b),
+               a == b);
+         });
+       }},
+      {"quorum-superset",
+       "While its high watermark can move, the current leader waits for every member of the "
+       "controller's ISR and ELR.",
+       {"last-candidates", "elr-under-minimum", "leader-knows-candidates"},
+       [](S& s) {
+         return for_all<brokers, brokers>(s, [&](V leader, V broker) {
+           return implies(s.leads(leader) && s.known_leader_epoch(leader) == s.leader_epoch() &&
+                              s.isr_size_at(s.known_partition_epoch(leader)) >= s.min_isr() &&
+                              s.candidate(broker),
+                          s.in_maximal_isr(leader, broker));
+         });
+       }},
+  };
+}
+
+}  // namespace tidemark::spec

@@ -43,7 +43,7 @@ void write_batch(const Broker& broker, const Step& step) {
   }
   if (broker.cluster.seen.controller.leader != broker.id) broker.note(Event::deposed_leader_writes);
   const Batch batch{view.log_end_offset, step.amount, view.leader_epoch, step.write};
-  append_batch(broker, batch);
+  append_batches(broker, {&batch, 1});
   if (step.acks == Acks::all) {
     broker.state.waiting.push_back({step.write, batch.base_offset, batch.end_offset()});
     ++view.waiting_writes;
@@ -73,15 +73,17 @@ void fail_waiting_writes(const Broker& broker) {
 }
 
 void read_records(const Broker& broker, Offset offset) {
-  const BrokerView& view = broker.view;
+  BrokerView& view = broker.view;
   Reply& reply = broker.cluster.seen.reply;
+  const Offset high_watermark = view.high_watermark;
+  if (offset >= view.log_start_offset) view.high_watermark = located(broker, high_watermark);
   if (view.role == Role::none) {
     reply.error = Error::not_leader_or_follower;
   } else if (offset < view.log_start_offset || offset > view.log_end_offset) {
     reply.error = Error::offset_out_of_range;
   } else {
-    reply.high_watermark = view.high_watermark;
-    for (const Batch& batch : batches_from(view, offset)) {
+    reply.high_watermark = high_watermark;
+    for (const Batch& batch : readable_batches(broker, offset)) {
       if (batch.end_offset() > view.high_watermark) break;
       reply.batches.push_back(batch);
     }

@@ -114,7 +114,11 @@ Epoch register_broker(Cluster& cluster, BrokerId broker, Epoch previous_epoch) {
   change.unclean_restarts = {broker};
   const bool loses_standing =
       !clean && change.elr_enabled && (controller.isr | controller.elr).contains(broker);
-  if (!loses_standing || !change_partition(cluster, change)) publish_registrations(cluster);
+  if (!loses_standing && !cluster.rules.registration_keeps_isr) {
+    take_out_of_isr(cluster, broker);
+  } else if (!loses_standing || !change_partition(cluster, change)) {
+    publish_registrations(cluster);
+  }
   return controller.broker_epochs[broker];
 }
 

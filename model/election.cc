@@ -42,11 +42,21 @@ BrokerId first_of(const ReplicaList& replicas, BrokerSet candidates) {
   return no_broker;
 }
 
-bool may_elect_last_known_leader(const Rules& rules, const PartitionChange& change,
+// Kafka looks up an active candidate's log directory in the old assignment, and throws if it has
+// none there.
+void look_up_directory(const Cluster& cluster, const PartitionChange& change, BrokerId candidate) {
+  if (!cluster.rules.elr_follows_reassignment && change.acceptable.contains(candidate) &&
+      !cluster.seen.controller.replicas.contains(candidate)) {
+    throw ControllerFault();
+  }
+}
+
+bool may_elect_last_known_leader(const Cluster& cluster, const PartitionChange& change,
                                  const PartitionView& next) {
   if (!change.elr_enabled || !(next.isr | next.elr).empty()) return false;
   if (next.last_known_leader == no_broker) return false;
-  return !rules.kafka_19522 || change.acceptable.contains(next.last_known_leader);
+  look_up_directory(cluster, change, next.last_known_leader);
+  return !cluster.rules.kafka_19522 || change.acceptable.contains(next.last_known_leader);
 }
 
 // Logs are never consulted: the assignment's order decides.
@@ -55,8 +65,11 @@ Choice choose_leader(Cluster& cluster, const PartitionChange& change, const Part
   const BrokerId preferred = next.replicas.front();
   if (change.mode == ElectionMode::preferred && valid.contains(preferred)) return {preferred};
   if (valid.contains(next.leader)) return {next.leader};
-  if (const BrokerId first = first_of(next.replicas, valid); first != no_broker) return {first};
-  if (may_elect_last_known_leader(cluster.rules, change, next)) {
+  if (const BrokerId first = first_of(next.replicas, valid); first != no_broker) {
+    look_up_directory(cluster, change, first);
+    return {first};
+  }
+  if (may_elect_last_known_leader(cluster, change, next)) {
     cluster.events.insert(Event::last_known_leader_election);
     return {next.last_known_leader, true};
   }
@@ -66,9 +79,7 @@ Choice choose_leader(Cluster& cluster, const PartitionChange& change, const Part
 }
 
 Event install_leader(PartitionView& next, Choice choice) {
-  const BrokerId outgoing = next.leader;
   next.leader = choice.leader;
-  next.last_known_leader = choice.leader == no_broker ? outgoing : no_broker;
   if (choice.leader == no_broker) return Event::partition_offline;
   if (choice.unclean) {
     next.isr = {choice.leader};
@@ -80,6 +91,14 @@ Event install_leader(PartitionView& next, Choice choice) {
   next.isr = {choice.leader};
   next.elr.erase(choice.leader);
   return Event::elr_election;
+}
+
+BrokerId last_known_leader(const Rules& rules, const PartitionView& current,
+                           const PartitionView& next) {
+  if (next.leader != no_broker) return no_broker;
+  const bool records = rules.last_leader_on_loss ? current.leader != no_broker
+                                                 : next.isr.empty() && !current.isr.empty();
+  return records ? current.leader : current.last_known_leader;
 }
 
 bool needs_new_leader_epoch(const Rules& rules, const PartitionChange& change,
@@ -103,7 +122,7 @@ PartitionView changed_partition(Cluster& cluster, const PartitionChange& change)
   if (const Choice choice = choose_leader(cluster, change, next); choice.leader != next.leader) {
     cluster.events.insert(install_leader(next, choice));
   }
-  if (!cluster.settings.eligible_leader_replicas) next.last_known_leader = no_broker;
+  if (change.elr_enabled) next.last_known_leader = last_known_leader(cluster.rules, current, next);
   // Without the ELR, the last ISR member is the only record of who may lead next.
   if (next.isr.empty() && !change.elr_enabled) next.isr = current.isr;
 

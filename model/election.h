@@ -1,6 +1,8 @@
 // The one procedure by which the controller changes a partition (Kafka's PartitionChangeBuilder).
 #pragma once
 
+#include <exception>
+
 #include "tidemark/model/cluster.h"
 
 namespace tidemark::model {
@@ -18,5 +20,8 @@ struct PartitionChange {
 
 // The partition after the change, with its epochs raised if anything differs.
 PartitionView changed_partition(Cluster& cluster, const PartitionChange& change);
+
+// Thrown where Kafka's controller throws. The operation then commits nothing.
+struct ControllerFault : std::exception {};
 
 }  // namespace tidemark::model

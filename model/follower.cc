@@ -39,18 +39,33 @@ void recover_from_out_of_range(const Broker& follower, const FetchChannel& chann
   }
 }
 
+// A later epoch in a reply means that the source rewrote its log after it served the request.
+std::span<const Batch> trusted_batches(const Broker& follower, const FetchChannel& channel) {
+  const std::vector<Batch>& batches = channel.reply.batches;
+  if (!follower.rules.kafka_18723) return batches;
+  return {batches.begin(), std::ranges::find_if(batches, [&](const Batch& batch) {
+            return batch.leader_epoch > channel.request.leader_epoch;
+          })};
+}
+
+// Returns false if a batch at this offset cannot continue the log.
+bool make_room_at(const Broker& follower, Offset offset) {
+  const BrokerView& view = follower.view;
+  if (offset < view.log_end_offset && view.log_start_offset == view.log_end_offset) {
+    restart_log_at(follower, offset);
+  }
+  return follower.rules.whole_batches ? offset == view.log_end_offset
+                                      : offset >= view.log_end_offset;
+}
+
 void copy_records(const Broker& follower, const FetchChannel& channel) {
   BrokerView& view = follower.view;
   const Reply& reply = channel.reply;
-  for (const Batch& batch : reply.batches) {
-    // A later epoch here means that the source rewrote its log after it served the request.
-    if (follower.rules.kafka_18723 && batch.leader_epoch > channel.request.leader_epoch) break;
-    if (batch.base_offset < view.log_end_offset && view.log_start_offset == view.log_end_offset) {
-      restart_log_at(follower, batch.base_offset);
-    }
-    if (batch.base_offset != view.log_end_offset) return stop_fetching(follower);
-    append_batch(follower, batch);
+  const std::span<const Batch> batches = trusted_batches(follower, channel);
+  if (!batches.empty() && !make_room_at(follower, batches.front().base_offset)) {
+    return stop_fetching(follower);
   }
+  append_batches(follower, batches);
   const Offset learned =
       std::max(std::min(reply.high_watermark, view.log_end_offset), view.log_start_offset);
   if (learned < view.high_watermark) follower.note(Event::follower_high_watermark_falls);

@@ -147,12 +147,14 @@ Error serve_records(const Broker& leader, BrokerId follower, FetchChannel& chann
     return Error::not_leader_or_follower;
   }
   // The reply is read first, so it carries the HW from before this fetch raises it.
-  const std::span<const Batch> rest = batches_from(view, request.offset);
+  const std::span<const Batch> rest = readable_batches(leader, request.offset);
   reply.batches.assign(rest.begin(),
                        rest.begin() + std::min<std::ptrdiff_t>(std::ssize(rest), batches_max));
   reply.high_watermark = view.high_watermark;
   reply.log_start_offset = view.log_start_offset;
-  record_fetch(leader, follower, request);
+  FetchRequest recorded = request;
+  recorded.offset = located(leader, request.offset);
+  record_fetch(leader, follower, recorded);
   return Error::none;
 }
 
@@ -170,6 +172,7 @@ void advance_high_watermark(const Broker& leader) {
   if (leader.rules.strict_min_isr && is_below_min_isr(leader)) {
     return leader.note(Event::high_watermark_frozen);
   }
+  view.high_watermark = located(leader, view.high_watermark);
   Offset reached = view.log_end_offset;
   for (const BrokerId follower : leader.followers()) {
     const Offset offset = view.follower_offsets[follower];

@@ -1,5 +1,6 @@
 #include "tidemark/model/life_cycle.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "tidemark/model/controller.h"
@@ -31,13 +32,14 @@ void start_process(const Broker& broker) {
   broker.view.status = Status::starting;
   broker.state.previous_epoch = std::exchange(broker.state.disk.clean_stop_marker, unknown);
   swap_log_with_disk(broker);
-  recover_log(broker);
+  recover_log(broker, broker.state.previous_epoch != unknown);
   if (takes_role_unregistered(broker.rules)) load_metadata(broker);
 }
 
 void register_with_controller(const Broker& broker) {
-  const Epoch previous_epoch = std::exchange(broker.state.previous_epoch, unknown);
-  broker.view.broker_epoch = register_broker(broker.cluster, broker.id, previous_epoch);
+  broker.view.broker_epoch =
+      register_broker(broker.cluster, broker.id, broker.state.previous_epoch);
+  broker.state.previous_epoch = unknown;
   broker.view.status = Status::registered;
   if (takes_role_unregistered(broker.rules)) {
     apply_metadata(broker, unlimited);
@@ -59,7 +61,8 @@ void begin_controlled_shutdown(const Broker& broker) {
 void stop_cleanly(const Broker& broker) {
   flush_log(broker.view);
   checkpoint_offsets(broker);
-  broker.state.disk.clean_stop_marker = broker.view.broker_epoch;
+  // An unregistered broker writes a marker too, which matches no broker epoch.
+  broker.state.disk.clean_stop_marker = std::max(broker.view.broker_epoch, 0);
   kill_process(broker);
 }
 

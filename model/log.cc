@@ -32,11 +32,51 @@ void set_log_start(const Broker& broker, Offset offset) {
   if (broker.rules.durable_log_start) broker.state.disk.log_start_checkpoint = offset;
 }
 
-bool last_segment_is_full(const Broker& broker) {
-  const auto capacity = static_cast<std::size_t>(broker.cluster.settings.segment_batches);
-  const std::vector<Batch>& batches = broker.view.batches;
-  return capacity > 0 && batches.size() >= capacity &&
-         batches[batches.size() - capacity].base_offset >= broker.view.segments.back();
+std::span<const Batch> last_segment(const LogView& log) {
+  return batches_from(log, log.segments.back());
+}
+
+void append_to_one_segment(const Broker& broker, std::span<const Batch> batches) {
+  LogView& log = broker.view;
+  const int capacity = broker.cluster.settings.segment_batches;
+  if (capacity > 0 && std::ssize(last_segment(log)) + std::ssize(batches) > capacity) {
+    log.log_end_offset = batches.front().base_offset;
+    roll_segment(broker);
+  }
+  for (const Batch& batch : batches) {
+    assign_epoch(broker, {batch.leader_epoch, batch.base_offset});
+    log.batches.push_back(batch);
+    log.log_end_offset = batch.end_offset();
+  }
+}
+
+// Kafka leaves out a log start offset that the first segment's name gives anyway.
+Offset stored_log_start(const Broker& broker) {
+  const LogView& log = broker.view;
+  const bool implied = !log.segments.empty() && log.log_start_offset <= log.segments.front();
+  return implied && !broker.rules.durable_log_start ? 0 : log.log_start_offset;
+}
+
+// A hole at the end of the log exists only in memory.
+void forget_trailing_hole(LogView& log) {
+  log.log_end_offset =
+      last_segment(log).empty() ? log.segments.back() : log.batches.back().end_offset();
+  log.flushed_offset = std::min(log.flushed_offset, log.log_end_offset);
+}
+
+// LogSegment.recover does this for the segments that are not known to be flushed.
+void reread_epochs(const Broker& broker) {
+  for (const Batch& batch : last_segment(broker.view)) {
+    if (batch.leader_epoch > last_epoch(broker.view)) {
+      assign_epoch(broker, {batch.leader_epoch, batch.base_offset});
+    }
+  }
+}
+
+// Kafka counts records below the log start offset as flushed: nobody will ask for them.
+void count_deleted_as_flushed(const Broker& broker) {
+  if (broker.rules.durable_log_start) return;
+  broker.view.flushed_offset = std::max(broker.view.flushed_offset, broker.view.log_start_offset);
 }
 
 }  // namespace
@@ -76,11 +116,26 @@ std::span<const Batch> batches_from(const LogView& log, Offset offset) {
   return {first, log.batches.end()};
 }
 
-void append_batch(const Broker& broker, const Batch& batch) {
-  if (last_segment_is_full(broker)) roll_segment(broker);
-  assign_epoch(broker, {batch.leader_epoch, batch.base_offset});
-  broker.view.batches.push_back(batch);
-  broker.view.log_end_offset = batch.end_offset();
+std::span<const Batch> readable_batches(const Broker& broker, Offset offset) {
+  const LogView& log = broker.view;
+  const std::span<const Batch> rest = batches_from(log, offset);
+  if (broker.rules.replies_span_segments || rest.empty()) return rest;
+  const auto next_segment = std::ranges::upper_bound(log.segments, rest.front().base_offset);
+  if (next_segment == log.segments.end()) return rest;
+  return rest.first(rest.size() - batches_from(log, *next_segment).size());
+}
+
+Offset located(const Broker& broker, Offset offset) {
+  const LogView& log = broker.view;
+  if (broker.rules.whole_batches || offset >= log.log_end_offset) return offset;
+  const std::span<const Batch> rest = batches_from(log, offset);
+  return rest.empty() ? log.log_end_offset : rest.front().base_offset;
+}
+
+void append_batches(const Broker& broker, std::span<const Batch> batches) {
+  if (batches.empty()) return;
+  if (!broker.rules.replies_span_segments) return append_to_one_segment(broker, batches);
+  for (const Batch& batch : batches) append_to_one_segment(broker, {&batch, 1});
 }
 
 void truncate_to(const Broker& broker, Offset offset) {
@@ -91,6 +146,8 @@ void truncate_to(const Broker& broker, Offset offset) {
   if (offset < log.segments.front()) return restart_log_at(broker, offset);
 
   drop_batches_from(log, offset);
+  // LocalLog.truncateTo takes the offset for the LEO, although the whole batch around it is gone.
+  if (!broker.rules.whole_batches) log.log_end_offset = offset;
   const Offset end = log.log_end_offset;
   while (log.segments.back() > end) {
     log.segments.pop_back();
@@ -114,6 +171,7 @@ void raise_log_start(const Broker& broker, Offset offset) {
   if (offset <= broker.view.log_start_offset) return;
   set_log_start(broker, offset);
   drop_epochs_below(broker.view, offset);
+  count_deleted_as_flushed(broker);
 }
 
 void roll_segment(const Broker& broker) {
@@ -126,7 +184,7 @@ void expire_segments(const Broker& broker) {
   LogView& log = broker.view;
   // Without KAFKA-5634, records that no follower has copied can expire.
   const Offset limit = broker.rules.kafka_5634 ? log.high_watermark : log.log_end_offset;
-  if (log.log_end_offset <= limit && log.segments.back() < log.log_end_offset) roll_segment(broker);
+  if (log.log_end_offset <= limit && !last_segment(log).empty()) roll_segment(broker);
   while (log.segments.size() > 1 && log.segments[1] <= limit) {
     log.segments.erase(log.segments.begin());
     broker.note(Event::segment_expires);
@@ -139,8 +197,17 @@ void expire_segments(const Broker& broker) {
 void flush_log(LogView& log) { log.flushed_offset = log.log_end_offset; }
 
 void checkpoint_offsets(const Broker& broker) {
-  broker.state.disk.high_watermark_checkpoint = broker.view.high_watermark;
-  broker.state.disk.log_start_checkpoint = broker.view.log_start_offset;
+  Disk& disk = broker.state.disk;
+  disk.log_start_checkpoint = stored_log_start(broker);
+  // Kafka does not rewrite the HW file of a directory that holds no replica.
+  if (!broker.view.segments.empty()) disk.high_watermark_checkpoint = broker.view.high_watermark;
+}
+
+void forget_checkpoints(const Broker& broker, bool had_role) {
+  Disk& disk = broker.state.disk;
+  // Kafka forgets only the log start offset, and not if it found the log stray on starting.
+  if (broker.rules.delete_checkpoints || had_role) disk.log_start_checkpoint = 0;
+  if (broker.rules.delete_checkpoints) disk.high_watermark_checkpoint = 0;
 }
 
 bool keep_unflushed_batches(LogView& log, int count) {
@@ -151,15 +218,18 @@ bool keep_unflushed_batches(LogView& log, int count) {
   return loses;
 }
 
-void recover_log(const Broker& broker) {
+void recover_log(const Broker& broker, bool stopped_cleanly) {
   LogView& log = broker.view;
   const Disk& disk = broker.state.disk;
   if (log.segments.empty()) return;
+  forget_trailing_hole(log);
+  if (!broker.rules.trust_epoch_cache && !stopped_cleanly) reread_epochs(broker);
   const Offset start = std::max(disk.log_start_checkpoint, log.segments.front());
   if (log.log_end_offset < start) restart_log_at(broker, start);
   log.log_start_offset = start;
   drop_epochs_from(log, log.log_end_offset);
   drop_epochs_below(log, start);
+  count_deleted_as_flushed(broker);
 
   log.high_watermark = std::max(disk.high_watermark_checkpoint, start);
   if (log.high_watermark > log.log_end_offset) {

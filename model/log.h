@@ -21,8 +21,13 @@ EpochEnd end_of_epoch(const Broker& broker, Epoch epoch);
 // The batch that holds `offset`, and all after it.
 std::span<const Batch> batches_from(const LogView& log, Offset offset);
 
-// The batch must start at the LEO.
-void append_batch(const Broker& broker, const Batch& batch);
+// What one read at `offset` can return.
+std::span<const Batch> readable_batches(const Broker& broker, Offset offset);
+// The offset as Kafka knows it once it has looked up its place in the file.
+Offset located(const Broker& broker, Offset offset);
+
+// The batches must not start below the LEO.
+void append_batches(const Broker& broker, std::span<const Batch> batches);
 void truncate_to(const Broker& broker, Offset offset);
 // Empties the log, which then starts at `offset`.
 void restart_log_at(const Broker& broker, Offset offset);
@@ -32,11 +37,13 @@ void roll_segment(const Broker& broker);
 void expire_segments(const Broker& broker);
 void flush_log(LogView& log);
 void checkpoint_offsets(const Broker& broker);
+// For a replica that is being deleted.
+void forget_checkpoints(const Broker& broker, bool had_role);
 
 // Keeps `count` of the batches that were never flushed. Returns whether any was lost.
 bool keep_unflushed_batches(LogView& log, int count);
 // Makes the view's log what loading it from the disk finds.
-void recover_log(const Broker& broker);
+void recover_log(const Broker& broker, bool stopped_cleanly);
 // Leaves no log at all, but keeps the vectors' storage.
 void erase_log(LogView& log);
 

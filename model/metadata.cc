@@ -83,9 +83,9 @@ void become_follower(const Broker& broker, const PartitionView& partition) {
 void delete_replica(const Broker& broker) {
   if (!broker.view.segments.empty()) broker.note(Event::replica_deleted);
   fail_waiting_writes(broker);
+  forget_checkpoints(broker, broker.view.role != Role::none);
   forget_role(broker);
   erase_log(broker.view);
-  checkpoint_offsets(broker);
 }
 
 void apply_partition(const Broker& broker, const PartitionView& partition) {

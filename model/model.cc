@@ -2,6 +2,7 @@
 
 #include "tidemark/model/clients.h"
 #include "tidemark/model/controller.h"
+#include "tidemark/model/election.h"
 #include "tidemark/model/follower.h"
 #include "tidemark/model/leader.h"
 #include "tidemark/model/life_cycle.h"
@@ -82,21 +83,7 @@ void take_broker_step(const Broker& broker, const Step& step) {
   }
 }
 
-}  // namespace
-
-void boot(Cluster& cluster, const Rules& rules, const Settings& settings) {
-  cluster.rules = rules;
-  cluster.settings = settings;
-  cluster.now = 0;
-  boot_controller(cluster);
-  for (const BrokerId id : first_brokers(brokers_max)) boot_broker({cluster, id});
-  cluster.seen.clear_replies();
-  cluster.events = {};
-}
-
-void take(Cluster& cluster, const Step& step) {
-  cluster.seen.clear_replies();
-  cluster.events = {};
+void take_any_step(Cluster& cluster, const Step& step) {
   Error& error = cluster.seen.reply.error;
   switch (step.kind) {
     case StepKind::tick:
@@ -118,6 +105,29 @@ void take(Cluster& cluster, const Step& step) {
       break;
     default:
       take_broker_step({cluster, step.broker}, step);
+  }
+}
+
+}  // namespace
+
+void boot(Cluster& cluster, const Rules& rules, const Settings& settings) {
+  cluster.rules = rules;
+  cluster.settings = settings;
+  cluster.now = 0;
+  boot_controller(cluster);
+  for (const BrokerId id : first_brokers(brokers_max)) boot_broker({cluster, id});
+  cluster.seen.clear_replies();
+  cluster.events = {};
+}
+
+void take(Cluster& cluster, const Step& step) {
+  cluster.seen.clear_replies();
+  cluster.events = {};
+  try {
+    take_any_step(cluster, step);
+  } catch (const ControllerFault&) {
+    cluster.seen.controller = cluster.metadata_log.back();
+    cluster.seen.reply.error = Error::unknown_server_error;
   }
 }
 

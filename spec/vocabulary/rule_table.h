@@ -18,6 +18,17 @@ TIDEMARK_RULE(kafka_5634, "kafka-5634", release(0, 11, 0),
 TIDEMARK_RULE(durable_truncation, "durable-truncation", never, "A truncation syncs the log")
 TIDEMARK_RULE(durable_log_start, "durable-log-start", never,
               "Each change of the log start offset is stored at once, so a crash cannot undo it")
+TIDEMARK_RULE(whole_batches, "whole-batches", never,
+              "A truncation inside a batch ends the log at that batch's start; off, it leaves a "
+              "hole, and an offset inside a batch counts as the batch's first")
+TIDEMARK_RULE(replies_span_segments, "replies-span-segments", never,
+              "A reply may span segments; off, it is read from one and appended to one")
+TIDEMARK_RULE(delete_checkpoints, "delete-checkpoints", never,
+              "A deleted replica's checkpointed offsets go with it; off, a later replica on that "
+              "broker can inherit them")
+TIDEMARK_RULE(trust_epoch_cache, "trust-epoch-cache", never,
+              "A restart trims the stored epoch cache to the log; off, recovery also adds the "
+              "later epochs that it finds in the last segment")
 
 // Fetching.
 TIDEMARK_RULE(
@@ -100,6 +111,12 @@ TIDEMARK_RULE(shrink_keeps_epoch, "shrink-keeps-epoch", release(3, 6, 0),
               "In KRaft, an ISR shrink leaves the leader epoch alone")
 TIDEMARK_RULE(kafka_19522, "kafka-19522", release(4, 1, 0),
               "The last known leader is elected only while it is active")
+TIDEMARK_RULE(registration_keeps_isr, "registration-keeps-isr", never,
+              "A registration changes the partition only to strike an unclean restart from the ISR "
+              "and ELR; off, it also repeats what fencing the broker does")
+TIDEMARK_RULE(last_leader_on_loss, "last-leader-on-loss", release(4, 1, 1),
+              "The last known leader is recorded when the partition loses its leader; off, when "
+              "its ISR empties")
 TIDEMARK_RULE(directory_keeps_elr, "directory-keeps-elr", release(4, 3, 0),
               "A broker's report of its log directory leaves the ELR alone")
 TIDEMARK_RULE(reassign_complete, "reassign-complete", release(3, 8, 0),

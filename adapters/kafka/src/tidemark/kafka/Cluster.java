@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
 import org.apache.kafka.common.message.AlterPartitionResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -46,7 +47,15 @@ final class Cluster {
   }
 
   String step(JsonNode step) throws Exception {
-    StepKind kind = StepKind.named(step.required("step").asText());
+    try {
+      take(StepKind.named(step.required("step").asText()), step);
+    } catch (UnknownServerException controllerFault) {
+      replies.error(Errors.UNKNOWN_SERVER_ERROR);
+    }
+    return finishStep();
+  }
+
+  private void take(StepKind kind, JsonNode step) throws Exception {
     switch (kind) {
       case TICK -> clock.sleep(number(step, "ms"));
       case ELECT_PREFERRED -> replies.error(controller.elect(ElectionType.PREFERRED));
@@ -55,7 +64,6 @@ final class Cluster {
       case CANCEL_REASSIGN -> replies.error(controller.reassign(null));
       default -> brokerStep(kind, touch(number(step, "broker")), step);
     }
-    return finishStep();
   }
 
   private void brokerStep(StepKind kind, Broker broker, JsonNode step) throws Exception {

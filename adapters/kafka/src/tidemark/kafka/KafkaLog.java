@@ -17,6 +17,8 @@ final class KafkaLog extends Handler {
       List.of(
           // A fetcher gives up on the partition. The harness compares that as `fetching`.
           "Unexpected error occurred while processing data",
+          // A refused write, which the harness compares as its reply.
+          "NotEnoughReplicasException",
           // Kafka says this whenever a reassignment brings a broker a replica of a known topic.
           "to exist, but it was missing. Creating...");
 
@@ -57,7 +59,7 @@ final class KafkaLog extends Handler {
     }
     if (record.getLevel() == Level.SEVERE
         && firstError == null
-        && EXPECTED_ERRORS.stream().noneMatch(record.getMessage()::contains)) {
+        && EXPECTED_ERRORS.stream().noneMatch(textOf(record)::contains)) {
       firstError = record;
     }
   }

@@ -21,6 +21,11 @@ public final class Names {
     return new Uuid(3, broker);
   }
 
+  /** The controller knows of two directories, so that a replica can be said to move. */
+  public static Uuid spareDirectory(int broker) {
+    return new Uuid(3, -broker);
+  }
+
   public static Uuid incarnation(int broker, long brokerEpoch) {
     return new Uuid(3 + broker, brokerEpoch);
   }

@@ -175,7 +175,8 @@ final class Observer {
     view.put("log_start_offset", log.logStartOffset());
     view.put("log_end_offset", log.logEndOffset());
     view.put("high_watermark", log.highWatermark());
-    view.put("flushed_offset", log.recoveryPoint());
+    // Emptying a log can leave the recovery point below its first segment.
+    view.put("flushed_offset", Math.max(log.recoveryPoint(), segments.get(0)));
     view.put("batches", batches);
     view.put("epoch_cache", epochs);
     view.put("segments", segments);

@@ -4,11 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignablePartition;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignableTopic;
@@ -121,7 +123,7 @@ public final class SteppedController {
             .setBrokerId(broker)
             .setClusterId(Names.CLUSTER_ID)
             .setIncarnationId(Names.incarnation(broker, brokerEpoch))
-            .setLogDirs(List.of(Names.directory(broker)))
+            .setLogDirs(List.of(Names.directory(broker), Names.spareDirectory(broker)))
             .setPreviousBrokerEpoch(previousBrokerEpoch);
     request
         .listeners()
@@ -140,7 +142,7 @@ public final class SteppedController {
                         .setMinSupportedVersion(range.min())
                         .setMaxSupportedVersion(range.max())));
     var finalized = features.finalizedFeatures(Long.MAX_VALUE);
-    return commit(cluster.registerBroker(request, brokerEpoch, finalized, true)).epoch();
+    return perform(() -> cluster.registerBroker(request, brokerEpoch, finalized, true)).epoch();
   }
 
   /** Yields the same records as a lease that expires. */
@@ -162,7 +164,7 @@ public final class SteppedController {
 
   public AlterPartitionResponseData alterPartition(AlterPartitionRequestData request) {
     try {
-      return commit(replication.alterPartition(ALTER_PARTITION, request));
+      return perform(() -> replication.alterPartition(ALTER_PARTITION, request));
     } catch (ApiException refusal) {
       return new AlterPartitionResponseData().setErrorCode(Errors.forException(refusal).code());
     }
@@ -170,9 +172,10 @@ public final class SteppedController {
 
   public Errors elect(ElectionType type) {
     var records = new ArrayList<ApiMessageAndVersion>();
-    Errors error = replication.electLeader(Names.TOPIC, 0, type, records).error();
-    commit(records);
-    return error;
+    return perform(
+        () ->
+            ControllerResult.of(
+                records, replication.electLeader(Names.TOPIC, 0, type, records).error()));
   }
 
   /** As on the wire, null cancels the reassignment. */
@@ -182,31 +185,34 @@ public final class SteppedController {
             .setName(Names.TOPIC)
             .setPartitions(List.of(new ReassignablePartition().setReplicas(replicas)));
     var request = new AlterPartitionReassignmentsRequestData().setTopics(List.of(topic));
-    var reply = commit(replication.alterPartitionReassignments(request));
+    var reply = perform(() -> replication.alterPartitionReassignments(request));
     return Errors.forCode(reply.responses().get(0).partitions().get(0).errorCode());
   }
 
+  /** Reports that the replica is now in the broker's other directory. */
   public void assignDirectory(int broker) {
+    boolean inFirst = partition().directory(broker).equals(Names.directory(broker));
     var topic =
         new AssignReplicasToDirsRequestData.TopicData()
             .setTopicId(Names.TOPIC_ID)
             .setPartitions(List.of(new AssignReplicasToDirsRequestData.PartitionData()));
     var directory =
         new AssignReplicasToDirsRequestData.DirectoryData()
-            .setId(Names.directory(broker))
+            .setId(inFirst ? Names.spareDirectory(broker) : Names.directory(broker))
             .setTopics(List.of(topic));
-    commit(
-        replication.handleAssignReplicasToDirs(
-            new AssignReplicasToDirsRequestData()
-                .setBrokerId(broker)
-                .setBrokerEpoch(registration(broker).epoch())
-                .setDirectories(List.of(directory))));
+    perform(
+        () ->
+            replication.handleAssignReplicasToDirs(
+                new AssignReplicasToDirsRequestData()
+                    .setBrokerId(broker)
+                    .setBrokerEpoch(registration(broker).epoch())
+                    .setDirectories(List.of(directory))));
   }
 
   private void heartbeat(int broker, BrokerHeartbeatRequestData request) {
     request.setBrokerId(broker).setBrokerEpoch(registration(broker).epoch());
     long registeredAt = cluster.registerBrokerRecordOffset(broker).orElseThrow();
-    commit(replication.processBrokerHeartbeat(request, registeredAt));
+    perform(() -> replication.processBrokerHeartbeat(request, registeredAt));
   }
 
   private void handleBrokerShutdown(int broker, boolean clean, List<ApiMessageAndVersion> records) {
@@ -262,7 +268,14 @@ public final class SteppedController {
     commit(List.of(new ApiMessageAndVersion(record, record.highestSupportedVersion())));
   }
 
-  private <T> T commit(ControllerResult<T> result) {
+  /** As in QuorumController, an operation that throws commits nothing. */
+  private <T> T perform(Supplier<ControllerResult<T>> operation) {
+    ControllerResult<T> result;
+    try {
+      result = operation.get();
+    } catch (IllegalArgumentException fault) {
+      throw new UnknownServerException(fault);
+    }
     commit(result.records());
     return result.response();
   }

@@ -170,6 +170,16 @@ TEST_F(ClusterTest, proposal_is_sent_again_to_a_controller_that_is_current) {
   EXPECT_EQ(replies, std::vector{ErrorCode::none});
 }
 
+TEST_F(ClusterTest, refused_proposal_stays_refused_by_the_next_controller) {
+  controller.fence(1);
+  const AlterPartitionRequest expansion{orders, {0, 1}, 0, 1, 1, {{0, 1}, {1, 1}}};
+  EXPECT_EQ(controller.alter_partition(expansion).error, ErrorCode::ineligible_replica);
+  controller.unfence(1);
+  EXPECT_EQ(controller.alter_partition(expansion).error, ErrorCode::ineligible_replica);
+  Controller successor([](const MetadataEntry&) {}, controller.image());
+  EXPECT_EQ(successor.alter_partition(expansion).error, ErrorCode::invalid_update_version);
+}
+
 TEST_F(ClusterTest, controller_refuses_bad_requests_and_publishes_nothing) {
   const size_t published = entries.size();
   EXPECT_EQ(controller.register_broker(0, 1).error, ErrorCode::duplicate_broker_registration);

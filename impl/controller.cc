@@ -29,6 +29,18 @@ void Controller::update_broker(const BrokerRegistration& registration, ChangeFor
   commit(std::move(entry));
 }
 
+Controller::Controller(Publish publish, ClusterImage image)
+    : publish_(std::move(publish)), image_(std::move(image)) {
+  // Refusals are not in the entries. New partition epochs keep every refused proposal refused.
+  MetadataEntry entry;
+  for (const auto& [name, current] : image_.partitions()) {
+    auto next = std::make_shared<PartitionState>(*current);
+    ++next->partition_epoch;
+    entry.partitions.push_back(std::move(next));
+  }
+  commit(std::move(entry));
+}
+
 RegistrationReply Controller::register_broker(BrokerId id, BrokerEpoch clean_shutdown_epoch) {
   if (id < 0) return {ErrorCode::invalid_request};
   const BrokerRegistration* previous = image_.broker(id);

@@ -21,9 +21,10 @@ class Controller {
   // Gets at most one entry a call, and must make it durable before the call's reply is sent.
   using Publish = std::function<void(MetadataEntry)>;
 
-  // `image` is the sum of the entries published so far.
-  explicit Controller(Publish publish, ClusterImage image = {})
-      : publish_(std::move(publish)), image_(std::move(image)) {}
+  // For a new cluster.
+  explicit Controller(Publish publish) : publish_(std::move(publish)) {}
+  // Takes over from an earlier controller, given the sum of its entries. It publishes one itself.
+  Controller(Publish publish, ClusterImage image);
 
   const ClusterImage& image() const { return image_; }
 

@@ -36,10 +36,10 @@ class SimulatedDrive final : public Drive {
 
 class PosixDrive final : public Drive {
  public:
-  PosixDrive() {
+  explicit PosixDrive(BrokerId owner) {
     const char* const chosen = std::getenv("TMPDIR");
     const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-    path_ = parent + "/tidemark-broker-XXXXXX";
+    path_ = fmt::format("{}/tidemark-b{}-XXXXXX", parent, owner);
     if (::mkdtemp(path_.data()) == nullptr) {
       throw TargetUnavailable(
           fmt::format("cannot create a directory in {}: {}. Set TMPDIR to a writable directory",
@@ -98,8 +98,8 @@ class PosixDrive final : public Drive {
 
 }  // namespace
 
-std::unique_ptr<Drive> make_drive(Disk disk) {
-  if (disk == Disk::posix) return std::make_unique<PosixDrive>();
+std::unique_ptr<Drive> make_drive(Disk disk, BrokerId owner) {
+  if (disk == Disk::posix) return std::make_unique<PosixDrive>(owner);
   return std::make_unique<SimulatedDrive>();
 }
 

@@ -21,6 +21,6 @@ class Drive {
 };
 
 // It starts empty, and leaves nothing behind.
-std::unique_ptr<Drive> make_drive(Disk disk);
+std::unique_ptr<Drive> make_drive(Disk disk, BrokerId owner);
 
 }  // namespace tidemark::native

@@ -30,7 +30,7 @@ impl::LogOptions log_options(const Settings& settings) {
 }  // namespace
 
 Node::Node(World& world, BrokerId id, Disk disk)
-    : world_(world), id_(id), view_(world.observation.brokers[id]), drive_(make_drive(disk)) {}
+    : world_(world), id_(id), view_(world.observation.brokers[id]), drive_(make_drive(disk, id)) {}
 
 impl::Broker& Node::broker() { return present(broker_.get(), id_, "is stopped"); }
 impl::Replica& Node::replica() { return broker().replica(partition()); }

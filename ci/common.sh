@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
 export PATH=$TIDEMARK_CACHE/python-tools/bin:$TIDEMARK_CACHE/actionlint/bin:$PATH
 
 # Prints the comment that opens the running script.
-usage() { sed -n '2,/^[^#]/s/^#\( \|$\)//p' "$script"; }
+usage() { sed -n '/^# shellcheck/q; 2,/^[^#]/s/^#\( \|$\)//p' "$script"; }
 
 refuse_usage() {
   usage >&2

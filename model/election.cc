@@ -56,7 +56,8 @@ bool may_elect_last_known_leader(const Cluster& cluster, const PartitionChange& 
   if (!change.elr_enabled || !(next.isr | next.elr).empty()) return false;
   if (next.last_known_leader == no_broker) return false;
   look_up_directory(cluster, change, next.last_known_leader);
-  return !cluster.rules.kafka_19522 || change.acceptable.contains(next.last_known_leader);
+  const BrokerSet active_replicas = change.acceptable & next.replicas.members();
+  return !cluster.rules.kafka_19522 || active_replicas.contains(next.last_known_leader);
 }
 
 // Logs are never consulted: the assignment's order decides.

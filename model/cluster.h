@@ -90,6 +90,7 @@ struct Cluster {
   PerBroker<BrokerState> brokers;
   std::vector<ControllerView> metadata_log;  // indexed by metadata offset
   std::int32_t refused_sequence = 0;         // the controller's, since the partition last changed
+  bool nobody_was_last_leader = false;       // the last known leader is recorded, as "no leader"
   Milliseconds now = 0;
   Events events;  // of the last step
 };

@@ -100,6 +100,7 @@ void boot_controller(Cluster& cluster) {
   for (const BrokerId id : first_brokers(cluster.settings.brokers))
     controller.broker_epochs[id] = 1;
   cluster.metadata_log.assign(1, controller);
+  cluster.nobody_was_last_leader = false;
   cluster.refused_sequence = 0;
 }
 

@@ -74,7 +74,10 @@ Choice choose_leader(Cluster& cluster, const PartitionChange& change, const Part
     cluster.events.insert(Event::last_known_leader_election);
     return {next.last_known_leader, true};
   }
-  if (change.mode != ElectionMode::unclean) return {};
+  // Without KAFKA-19522, "no leader" can win as the last known leader, which bars everyone else.
+  const bool nobody_wins = cluster.nobody_was_last_leader && !cluster.rules.kafka_19522 &&
+                           change.elr_enabled && (next.isr | next.elr).empty();
+  if (change.mode != ElectionMode::unclean || nobody_wins) return {};
   const BrokerId any = first_of(next.replicas, change.acceptable);
   return {any, any != no_broker};
 }
@@ -94,12 +97,13 @@ Event install_leader(PartitionView& next, Choice choice) {
   return Event::elr_election;
 }
 
-BrokerId last_known_leader(const Rules& rules, const PartitionView& current,
-                           const PartitionView& next) {
-  if (next.leader != no_broker) return no_broker;
-  const bool records = rules.last_leader_on_loss ? current.leader != no_broker
-                                                 : next.isr.empty() && !current.isr.empty();
-  return records ? current.leader : current.last_known_leader;
+void record_last_known_leader(Cluster& cluster, PartitionView& next) {
+  const PartitionView& current = cluster.seen.controller;
+  const bool records = cluster.rules.last_leader_on_loss ? current.leader != no_broker
+                                                         : next.isr.empty() && !current.isr.empty();
+  if (next.leader == no_broker && !records) return;
+  next.last_known_leader = next.leader == no_broker ? current.leader : no_broker;
+  cluster.nobody_was_last_leader = next.leader == no_broker && current.leader == no_broker;
 }
 
 bool needs_new_leader_epoch(const Rules& rules, const PartitionChange& change,
@@ -123,7 +127,7 @@ PartitionView changed_partition(Cluster& cluster, const PartitionChange& change)
   if (const Choice choice = choose_leader(cluster, change, next); choice.leader != next.leader) {
     cluster.events.insert(install_leader(next, choice));
   }
-  if (change.elr_enabled) next.last_known_leader = last_known_leader(cluster.rules, current, next);
+  if (change.elr_enabled) record_last_known_leader(cluster, next);
   // Without the ELR, the last ISR member is the only record of who may lead next.
   if (next.isr.empty() && !change.elr_enabled) next.isr = current.isr;
 

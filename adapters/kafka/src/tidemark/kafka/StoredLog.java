@@ -31,7 +31,10 @@ final class StoredLog {
     broker.start(settings, clock, new SteppedController(settings, clock).metadataLog());
     KafkaLog.throwIfErrorLogged();
     var view = new Json();
-    Observer.logOf(broker.process().partition()).forEach(view::put);
+    var log = Observer.logOf(broker.process().partition());
+    // It says where this recovery began, which is not a part of the log.
+    log.remove("flushed_offset");
+    log.forEach(view::put);
     return view.toString();
   }
 }

@@ -1,0 +1,7 @@
+# The adapter itself is built by ./run. This test needs Java, so ci/kafka runs it and ctest does not.
+if(TIDEMARK_TESTS)
+  add_executable(tidemark_kafka_test EXCLUDE_FROM_ALL adapter_test.cc)
+  target_compile_options(tidemark_kafka_test PRIVATE -O0)
+  target_link_libraries(tidemark_kafka_test
+    PRIVATE tidemark::native tidemark::process GTest::gtest_main)
+endif()

@@ -25,7 +25,7 @@ void add_violation_details(const Playback& playback, Json& object) {
 Json trace_object(const Playback& playback) {
   Json object;
   object["trace"] = path_or_null(playback.path);
-  object["verdict"] = name(playback.failed() ? Verdict::violation : Verdict::pass);
+  object["verdict"] = name(verdict_of(playback));
   object["target"] = playback.target;
   object["steps"] = playback.frames.size();
   object["skipped"] = playback.skipped;
@@ -52,7 +52,7 @@ Json violation_object(const Playback& playback) {
   object["steps"] = playback.trace.steps.size();
   object["steps_before_shrink"] = playback.trace.steps.size();
   if (playback.violation) add_violation_details(playback, object);
-  object["replay"] = path_or_null(replay_command(playback, "tidemark"));
+  object["replay"] = path_or_null(replay_command(playback, {}));
   object["replay_flags"] = playback.replay_flags;
   return object;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ enum class Tone : std::uint8_t { plain, quiet, strong, good, warning, bad };
 struct Cell {
   std::string text;
   Tone tone = Tone::plain;
+  std::optional<std::size_t> trace;  // on a page: the trace that it links to
 };
 using Row = std::vector<Cell>;
 

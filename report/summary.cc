@@ -73,6 +73,14 @@ Cell verdict_cell(Verdict verdict) {
   return {"INCONCLUSIVE", Tone::warning};
 }
 
+std::string verdict_line(Verdict verdict, const std::string& headline, bool colour) {
+  return fmt::format("{} {}\n", painted(verdict_cell(verdict), colour), printable(headline));
+}
+
+Verdict verdict_of(const Playback& playback) {
+  return playback.failed() ? Verdict::violation : Verdict::pass;
+}
+
 Verdict verdict_of(const std::vector<Playback>& playbacks) {
   if (playbacks.empty()) return Verdict::inconclusive;
   return std::ranges::any_of(playbacks, &Playback::failed) ? Verdict::violation : Verdict::pass;
@@ -86,10 +94,25 @@ const std::string& failure_message(const Playback& playback) {
   return playback.violation ? playback.violation->message : playback.unmet.value();
 }
 
-std::string replay_command(const Playback& playback, std::string_view program) {
+std::string playback_headline(const Playback& playback) {
+  if (playback.failed()) {
+    return fmt::format("{}: {}", failed_property(playback), failure_message(playback));
+  }
+  std::string text = playback.path.empty() ? "" : playback.path + ": ";
+  text += fmt::format("{} against {}", counted(playback.frames.size(), "step"), playback.target);
+  if (playback.skipped > 0) text += fmt::format(", {} skipped", playback.skipped);
+  return playback.excused ? text + ", with an excused loss" : text;
+}
+
+std::string promise(Property property) {
+  return std::string(names<Property>()[static_cast<std::size_t>(property)].summary);
+}
+
+std::string replay_command(const Playback& playback, const TextStyle& style) {
+  if (style.replay_hint) return style.replay_hint(playback);
   if (playback.path.empty()) return "";
   const std::string path = (playback.path.starts_with('-') ? "./" : "") + playback.path;
-  std::vector<std::string> words{shell_quoted(program), "replay", shell_quoted(path)};
+  std::vector<std::string> words{shell_quoted(style.program), "replay", shell_quoted(path)};
   for (const std::string& flag : playback.replay_flags) words.push_back(shell_quoted(flag));
   return joined(words, " ");
 }
@@ -97,8 +120,7 @@ std::string replay_command(const Playback& playback, std::string_view program) {
 std::vector<Fact> playback_facts(const Playback& playback) {
   std::vector<Fact> facts;
   if (playback.violation) {
-    const auto index = static_cast<std::size_t>(playback.violation->property);
-    facts.push_back({"promise", std::string(names<Property>()[index].summary)});
+    facts.push_back({"promise", promise(playback.violation->property)});
     add_mismatch(playback, facts);
     if (playback.unmet) facts.push_back({"unmet", *playback.unmet});
   }
@@ -171,6 +193,22 @@ std::vector<Fact> campaign_facts(const CampaignResult& result) {
   add_left_out(result.left_out, facts);
   add_probes(result.probes, facts);
   return facts;
+}
+
+Properties reported_properties(const CampaignResult& result) {
+  Properties properties = result.properties | result.left_out.properties;
+  for (const Failure& failure : result.failures) {
+    if (failure.playback.violation) properties.insert(failure.playback.violation->property);
+  }
+  return properties;
+}
+
+const Failure* failure_of(const CampaignResult& result, Property property) {
+  for (const Failure& failure : result.failures) {
+    const std::optional<Violation>& violation = failure.playback.violation;
+    if (violation && violation->property == property) return &failure;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> fixed_settings(const SettingChoices& choices) {

@@ -3,12 +3,17 @@
 
 #include "tidemark/properties/result.h"
 #include "tidemark/report/layout.h"
+#include "tidemark/report/text.h"
 
 namespace tidemark::report {
 
 // PASS, FAIL or INCONCLUSIVE.
 Cell verdict_cell(Verdict verdict);
 
+// The verdict and its headline, as a line in a terminal.
+std::string verdict_line(Verdict verdict, const std::string& headline, bool colour);
+
+Verdict verdict_of(const Playback& playback);
 // An empty list is inconclusive.
 Verdict verdict_of(const std::vector<Playback>& playbacks);
 
@@ -16,8 +21,13 @@ Verdict verdict_of(const std::vector<Playback>& playbacks);
 std::string_view failed_property(const Playback& playback);
 const std::string& failure_message(const Playback& playback);
 
+// The property and the values that break it; for a pass, what was played.
+std::string playback_headline(const Playback& playback);
+
+std::string promise(Property property);
+
 // Ready for a shell. Empty if the trace is not stored.
-std::string replay_command(const Playback& playback, std::string_view program);
+std::string replay_command(const Playback& playback, const TextStyle& style);
 
 // The promise and both sides of a mismatch, if it failed; then its protocol and settings.
 std::vector<Fact> playback_facts(const Playback& playback);
@@ -30,6 +40,10 @@ std::string campaign_headline(const CampaignResult& result);
 
 // What was checked, under which assumptions, and what was not.
 std::vector<Fact> campaign_facts(const CampaignResult& result);
+
+// Those that were checked, left out or broken.
+Properties reported_properties(const CampaignResult& result);
+const Failure* failure_of(const CampaignResult& result, Property property);
 
 // KEY=VALUE for each setting that is fixed, as --set takes them.
 std::vector<std::string> fixed_settings(const SettingChoices& choices);

@@ -4,7 +4,6 @@
 
 #include "tidemark/report/step_table.h"
 #include "tidemark/report/summary.h"
-#include "tidemark/report/words.h"
 
 namespace tidemark::report {
 namespace {
@@ -12,20 +11,14 @@ namespace {
 // A trace that could not be shrunk must not scroll the broken promise away. `replay` shows all.
 constexpr std::size_t campaign_rows_max = 60;
 
-std::string headline(Verdict verdict, const std::string& text, const TextStyle& style) {
-  return fmt::format("{} {}\n", painted(verdict_cell(verdict), style.colour), printable(text));
-}
-
 std::string failure_text(const Playback& playback, const std::vector<Fact>& facts,
                          std::size_t rows_max, const TextStyle& style) {
-  std::string text =
-      headline(Verdict::violation,
-               fmt::format("{}: {}", failed_property(playback), failure_message(playback)), style);
+  std::string text = verdict_line(Verdict::violation, playback_headline(playback), style.colour);
   text += facts_text(facts, style.colour);
   if (rows_max > 0 && !playback.frames.empty()) {
     text += "\n" + step_table(playback, rows_max, style.colour);
   }
-  const std::string command = replay_command(playback, style.program);
+  const std::string command = replay_command(playback, style);
   if (command.empty()) return text;
   return text + fmt::format("\nreplay: {}\n", painted({command, Tone::strong}, style.colour));
 }
@@ -36,12 +29,7 @@ std::string playback_text(const Playback& playback, bool with_steps, const TextS
   const std::size_t rows_max = with_steps ? playback.frames.size() : 0;
   if (playback.failed()) return failure_text(playback, playback_facts(playback), rows_max, style);
 
-  std::string summary =
-      fmt::format("{}{}{} against {}", playback.path, playback.path.empty() ? "" : ": ",
-                  counted(playback.frames.size(), "step"), playback.target);
-  if (playback.skipped > 0) summary += fmt::format(", {} skipped", playback.skipped);
-  if (playback.excused) summary += ", with an excused loss";
-  const std::string text = headline(Verdict::pass, summary, style);
+  const std::string text = verdict_line(Verdict::pass, playback_headline(playback), style.colour);
   if (rows_max == 0) return text;
   return text + facts_text(playback_facts(playback), style.colour) + "\n" +
          step_table(playback, rows_max, style.colour);
@@ -54,7 +42,7 @@ std::string campaign_text(const CampaignResult& result, const TextStyle& style) 
     facts.push_back(origin(failure, result.seed));
     text += failure_text(failure.playback, facts, campaign_rows_max, style) + "\n";
   }
-  text += headline(result.verdict, campaign_headline(result), style);
+  text += verdict_line(result.verdict, campaign_headline(result), style.colour);
   std::vector<Fact> facts = campaign_facts(result);
   // After a failure, the replay command is worth more of the screen than what was covered.
   if (!result.failures.empty()) facts.resize(result.problems.size());

@@ -1,6 +1,7 @@
 // Results as people read them in a terminal.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "tidemark/properties/result.h"
@@ -10,6 +11,8 @@ namespace tidemark::report {
 struct TextStyle {
   bool colour = false;
   std::string program = "tidemark";  // how the user calls it, for the replay command
+  // For a target that `replay` cannot reach: what to say in place of that command.
+  std::function<std::string(const Playback&)> replay_hint;
 };
 
 // The verdict of a replay; on a failure the broken promise. Then the step table if `with_steps`,

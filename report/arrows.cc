@@ -1,0 +1,178 @@
+#include "tidemark/report/arrows.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "tidemark/report/narration.h"
+
+namespace tidemark::report {
+namespace {
+
+class Tracker {
+ public:
+  explicit Tracker(const Playback& playback) : playback_(playback) {}
+
+  std::vector<Arrow> run() {
+    for (now_ = 0; now_ < playback_.frames.size(); ++now_) {
+      if (!target_step_kinds.contains(frame().step.kind)) continue;
+      note_late_copies();
+      follow_fetch();
+      follow_controller();
+      follow_clients();
+    }
+    return std::move(arrows_);
+  }
+
+ private:
+  const Frame& frame() const { return playback_.frames[now_]; }
+  const Observation& before() const { return seen_before(playback_, now_); }
+  const BrokerView& broker_before() const { return before().brokers[frame().step.broker]; }
+
+  Arrow leaving(ArrowKind kind, int from, int to, std::string label) const {
+    return {kind, from, to, now_, now_, std::move(label)};
+  }
+  void arrive(Arrow arrow) {
+    arrow.arrived = now_;
+    arrows_.push_back(std::move(arrow));
+  }
+  void lose(Arrow arrow) {
+    arrow.kind = ArrowKind::lost;
+    arrive(std::move(arrow));
+  }
+  std::string outcome() const {
+    const std::string message = message_text(frame());
+    return message.empty() ? "accepted" : message;
+  }
+
+  // A request that is dropped, or whose sender stops, may still arrive.
+  void note_late_copies() {
+    const Step& step = frame().step;
+    if (step.broker == no_broker) return;
+    const BrokerView& after = frame().seen.brokers[step.broker];
+    const bool stops = broker_before().running() && !after.running();
+    const BrokerId source = stops ? broker_before().leader : step.source;
+    if ((stops || step.kind == StepKind::fetch_drop) &&
+        broker_before().fetch_requests.contains(source)) {
+      late_fetches_[step.broker] = fetches_[{step.broker, source}];
+    }
+    if ((stops || step.kind == StepKind::alter_drop) &&
+        broker_before().alter == InFlight::request) {
+      late_proposals_[step.broker] = proposals_[step.broker];
+    }
+  }
+
+  void follow_fetch() {
+    const Step& step = frame().step;
+    switch (step.kind) {
+      case StepKind::fetch_send: {
+        const BrokerId leader = broker_before().leader;
+        const FetchRequest& request = frame().seen.request;
+        fetches_[{step.broker, leader}] =
+            leaving(ArrowKind::request, step.broker, leader,
+                    request.offset == unknown ? "fetch" : fmt::format("fetch {}", request.offset));
+        return;
+      }
+      case StepKind::fetch_serve:
+        return arrive(
+            std::exchange(fetches_[{step.broker, step.source}],
+                          leaving(ArrowKind::reply, step.source, step.broker, outcome())));
+      case StepKind::fetch_receive:
+        return arrive(fetches_[{step.broker, step.source}]);
+      case StepKind::fetch_drop:
+        return lose(fetches_[{step.broker, step.source}]);
+      case StepKind::fetch_late:
+        return arrive(late_fetches_[step.broker]);
+      default:
+        return;
+    }
+  }
+
+  void follow_controller() {
+    const BrokerId id = frame().step.broker;
+    const StepKind kind = frame().step.kind;
+    const Observation& after = frame().seen;
+    if (kind == StepKind::alter_serve) {
+      arrive(
+          std::exchange(proposals_[id], leaving(ArrowKind::reply, controller_lane, id, outcome())));
+    } else if (kind == StepKind::alter_receive) {
+      arrive(proposals_[id]);
+    } else if (kind == StepKind::alter_drop) {
+      lose(proposals_[id]);
+    } else if (kind == StepKind::alter_late) {
+      arrive(late_proposals_[id]);
+    } else if (kind == StepKind::register_broker || kind == StepKind::controlled_shutdown) {
+      arrive(leaving(ArrowKind::request, id, controller_lane, ""));
+    } else if (kind == StepKind::metadata) {
+      Arrow arrow = leaving(ArrowKind::metadata, controller_lane, id, "");
+      const auto entry = entries_.find(after.brokers[id].metadata_offset);
+      if (entry != entries_.end()) arrow.sent = entry->second;
+      arrive(arrow);
+    }
+    entries_.try_emplace(after.controller.metadata_offset, now_);
+    for (const BrokerId leader : first_brokers(brokers_max)) {
+      const bool is_new = before().brokers[leader].alter != InFlight::request ||
+                          (kind == StepKind::alter_drop && leader == id);
+      if (is_new && after.brokers[leader].alter == InFlight::request) {
+        proposals_[leader] = leaving(ArrowKind::request, leader, controller_lane, "AlterPartition");
+      }
+    }
+  }
+
+  void follow_clients() {
+    using enum StepKind;
+    const Step& step = frame().step;
+    if (step.kind == produce) {
+      writes_[step.write] = step.broker;
+      arrive(
+          leaving(ArrowKind::request, clients_lane, step.broker, fmt::format("w{}", step.write)));
+    } else if (StepKinds{consume, latest_offset, delete_records}.contains(step.kind)) {
+      arrive(leaving(ArrowKind::request, clients_lane, step.broker, ""));
+      arrive(leaving(ArrowKind::reply, step.broker, clients_lane, outcome()));
+    } else if (StepKinds{elect_preferred, elect_unclean, reassign, cancel_reassign}.contains(
+                   step.kind)) {
+      arrive(leaving(ArrowKind::request, clients_lane, controller_lane, message_text(frame())));
+    }
+    for (const ProduceReply& reply : frame().seen.produce_replies) {
+      const std::string_view verdict = reply.error == Error::none ? "acknowledged" : "fails";
+      arrive(leaving(ArrowKind::reply, writes_[reply.write], clients_lane,
+                     fmt::format("w{} {}", reply.write, verdict)));
+    }
+  }
+
+  const Playback& playback_;
+  std::size_t now_ = 0;
+  std::vector<Arrow> arrows_;
+  // What is on its way, by follower and source or by leader.
+  std::map<std::pair<BrokerId, BrokerId>, Arrow> fetches_;
+  std::map<BrokerId, Arrow> late_fetches_;
+  std::map<BrokerId, Arrow> proposals_;
+  std::map<BrokerId, Arrow> late_proposals_;
+  std::map<std::int32_t, std::size_t> entries_;  // the frame that wrote each metadata entry
+  std::map<WriteId, BrokerId> writes_;
+};
+
+}  // namespace
+
+std::vector<Arrow> arrows(const Playback& playback) {
+  std::vector<Arrow> all = Tracker(playback).run();
+  // A faulty target can deliver a message that nobody sent.
+  std::erase_if(all, [](const Arrow& arrow) { return arrow.from == arrow.to; });
+  return all;
+}
+
+std::optional<int> lane_of(const Playback& playback, std::size_t index) {
+  using enum StepKind;
+  constexpr StepKinds at_controller{alter_serve,     alter_late,      register_broker,
+                                    unfence,         fence,           controlled_shutdown,
+                                    elect_preferred, elect_unclean,   reassign,
+                                    cancel_reassign, assign_directory};
+  const Step& step = playback.frames[index].step;
+  if (at_controller.contains(step.kind)) return controller_lane;
+  if (step.kind == fetch_serve || step.kind == fetch_reread) return step.source;
+  if (step.kind == fetch_late) return seen_before(playback, index).brokers[step.broker].late_fetch;
+  if (step.broker == no_broker) return std::nullopt;
+  return step.broker;
+}
+
+}  // namespace tidemark::report

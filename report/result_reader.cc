@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include "tidemark/report/json.h"
+#include "tidemark/report/json_parts.h"
+#include "tidemark/report/merge.h"
+
+namespace tidemark::report {
+namespace {
+
+// A value and the path that leads to it, for messages.
+class Node {
+ public:
+  Node(const Json& value, std::string path) : value_(value), path_(std::move(path)) {}
+
+  bool has(const char* key) const { return value_.contains(key) && !value_[key].is_null(); }
+
+  Node operator[](const std::string& key) const {
+    const std::string path = path_.empty() ? key : path_ + "." + key;
+    if (!value_.contains(key)) throw InputError(fmt::format("\"{}\" is missing", path));
+    return {value_[key], path};
+  }
+
+  std::string text() const {
+    expect(value_.is_string(), "a string");
+    return value_.get<std::string>();
+  }
+
+  // The default limit leaves room to add up many shards.
+  std::uint64_t count(std::uint64_t most = std::uint64_t{1} << 52) const {
+    expect(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= most,
+           fmt::format("a whole number from 0 to {}", most));
+    return value_.get<std::uint64_t>();
+  }
+  int small_count(int most = unlimited) const { return static_cast<int>(count(most)); }
+
+  double seconds() const {
+    expect(value_.is_number() && value_.get<double>() >= 0, "a number of seconds");
+    return value_.get<double>();
+  }
+
+  std::vector<Node> items() const {
+    expect(value_.is_array(), "a list");
+    std::vector<Node> nodes;
+    for (const Json& item : value_)
+      nodes.emplace_back(item, fmt::format("{}[{}]", path_, nodes.size()));
+    return nodes;
+  }
+
+  std::vector<std::string> texts() const {
+    std::vector<std::string> all;
+    for (const Node& item : items()) all.push_back(item.text());
+    return all;
+  }
+
+  ProbeCounts counts() const {
+    expect(value_.is_object(), "an object");
+    ProbeCounts all;
+    for (const auto& item : value_.items()) all[item.key()] = (*this)[item.key()].count();
+    return all;
+  }
+
+  template <typename Set>
+  Set set(std::string_view what) const {
+    Set members;
+    for (const std::string& id : texts())
+      members.insert(parse_named<decltype(members.front())>(what, id));
+    return members;
+  }
+
+ private:
+  void expect(bool holds, std::string_view what) const {
+    if (!holds) throw InputError(fmt::format("\"{}\" is not {}", path_, what));
+  }
+
+  const Json& value_;
+  std::string path_;
+};
+
+Failure read_failure(const Node& node, const std::string& target) {
+  Failure failure;
+  Playback& playback = failure.playback;
+  playback.trace = parse_trace(node["trace_text"].text(), "trace_text");
+  playback.path = node.has("trace") ? node["trace"].text() : "";
+  playback.target = target;
+  playback.replay_flags = node["replay_flags"].texts();
+  Violation& violation = playback.violation.emplace();
+  violation.property = parse_named<Property>("property", node["property"].text());
+  violation.message = node["message"].text();
+  if (node.has("broker")) violation.broker = node["broker"].small_count(brokers_max);
+  if (node.has("offset")) violation.offset = node["offset"].small_count();
+  failure.run = node["run"].count(UINT64_MAX);
+  failure.steps_before_shrink = node["steps_before_shrink"].count();
+  failure.occurrences = node["occurrences"].count();
+  return failure;
+}
+
+void read_campaign(const Node& root, CampaignResult& result) {
+  constexpr int shards_max = 1'000'000'000;
+  result.shard = {root["shard"]["index"].small_count(),
+                  root["shard"]["count"].small_count(shards_max)};
+  if (result.shard.index >= result.shard.count)
+    throw InputError("the shard's index is not below its count");
+  result.target = root["target"].text();
+  result.seed = root["seed"].count(UINT64_MAX);
+  result.protocol = preset(root["protocol"].text());
+  for (const std::string& rule : root["rules"].texts()) set_rule(result.protocol.rules, rule);
+  for (const std::string& setting : root["settings"].texts()) {
+    const std::size_t sign = setting.find('=');
+    set_setting(result.settings, setting.substr(0, sign), setting.substr(sign + 1));
+  }
+  result.faults = FaultLimits::parse(root["faults"].text());
+  result.assumptions = root["assumptions"].set<Assumptions>("assumption");
+  result.properties = root["properties"].set<Properties>("property");
+  result.steps_per_run = root["steps_per_run"].small_count();
+}
+
+void read_outcome(const Node& root, CampaignResult& result) {
+  result.verdict = parse_named<Verdict>("verdict", root["verdict"].text());
+  result.tally = {root["runs"].count(), root["steps"].count(),
+                  root["steps_under_assumptions"].count(), root["steps_refined"].count(),
+                  root["excused"].count()};
+  result.seconds = root["seconds"].seconds();
+  result.probes = root["probes"].counts();
+  result.problems = root["problems"].texts();
+  result.left_out = {root["left_out"]["steps"].set<StepKinds>("step"),
+                     root["left_out"]["fields"].set<Fields>("field"),
+                     root["left_out"]["properties"].set<Properties>("property")};
+  for (const Node& item : root["violations"].items())
+    result.failures.push_back(read_failure(item, result.target));
+  if ((result.verdict == Verdict::violation) == result.failures.empty()) {
+    throw InputError("the verdict and the violations disagree");
+  }
+}
+
+Json parse_json(std::string_view text) {
+  // Copying a value recurses, and objects copy their members as they grow.
+  const auto shallow = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > 32) throw InputError("it is nested too deeply");
+    return true;
+  };
+  try {
+    return Json::parse(text, shallow);
+  } catch (const Json::parse_error& error) {
+    throw InputError(fmt::format("it is not JSON, or is cut short, at byte {}", error.byte));
+  } catch (const Json::exception&) {
+    throw InputError("it holds a number that is too large");
+  }
+}
+
+}  // namespace
+
+StoredResult parse_result(std::string_view json, const std::string& file_name) {
+  try {
+    const Json value = parse_json(json);
+    const Node root(value, "");
+    if (const int format = root["format"].small_count(); format != json_format_version) {
+      throw InputError(
+          fmt::format("it has format {}, and this version reads {}", format, json_format_version));
+    }
+    StoredResult stored{file_name, root["version"].text()};
+    read_campaign(root, stored.result);
+    read_outcome(root, stored.result);
+    return stored;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}; give a file that `tidemark check --json` wrote",
+                                 file_name, error.what()));
+  }
+}
+
+}  // namespace tidemark::report

@@ -1,0 +1,148 @@
+#include "tidemark/report/viewer_data.h"
+
+#include "tidemark/report/arrows.h"
+#include "tidemark/report/json_parts.h"
+#include "tidemark/report/narration.h"
+
+namespace tidemark::report {
+namespace {
+
+Json broker_object(const BrokerView& broker) {
+  Json object;
+  object["status"] = name(broker.status);
+  object["role"] = name(broker.role);
+  object["leaderEpoch"] = broker.leader_epoch;
+  object["isr"] = to_text(broker.isr);
+  object["logStart"] = broker.log_start_offset;
+  object["logEnd"] = broker.log_end_offset;
+  object["highWatermark"] = broker.high_watermark;
+  object["flushed"] = broker.flushed_offset;
+  object["batches"] = Json::array();
+  for (const Batch& batch :
+       std::span(broker.batches).last(std::min(broker.batches.size(), viewer_batches_max))) {
+    object["batches"].push_back(
+        {batch.base_offset, batch.records, batch.leader_epoch, batch.write});
+  }
+  return object;
+}
+
+// A broker that is as in `earlier` is null.
+Json state_object(const Observation& seen, const Observation* earlier,
+                  const model::Conditions& conditions, const Settings& settings) {
+  const ControllerView& controller = seen.controller;
+  Json object;
+  object["leader"] = broker_text(controller.leader);
+  object["leaderEpoch"] = controller.leader_epoch;
+  object["isr"] = to_text(controller.isr);
+  object["elr"] = to_text(controller.elr);
+  object["outOfSync"] = to_text(out_of_sync(controller));
+  object["health"] = health(controller, settings);
+  for (const BrokerId id : first_brokers(settings.brokers)) {
+    const bool same = earlier != nullptr && earlier->brokers[id] == seen.brokers[id];
+    object["brokers"].push_back(same ? Json() : broker_object(seen.brokers[id]));
+    Json marks = Json::array();
+    if (controller.fenced.contains(id)) marks.push_back("fenced");
+    if (conditions.paused.contains(id)) marks.push_back("paused");
+    if (conditions.isolated.contains(id)) marks.push_back("isolated");
+    object["marks"].push_back(std::move(marks));
+  }
+  return object;
+}
+
+// A long list differs at its end, as a rule.
+std::string tail_of(const std::string& text) {
+  constexpr std::size_t length_max = 120;
+  return text.size() <= length_max ? text : "..." + text.substr(text.size() - length_max);
+}
+
+// Rows of a field's path and its two values.
+Json differences(const Observation& left, const Observation& right, Fields fields, int brokers) {
+  Json rows = Json::array();
+  for (const Field field : fields) {
+    for (const BrokerId id : first_brokers(is_broker_field(field) ? brokers : 1)) {
+      if (!first_difference(left, right, {field}, {id})) continue;
+      rows.push_back({field_path(field, id), tail_of(field_text(left, field, id)),
+                      tail_of(field_text(right, field, id))});
+    }
+  }
+  return rows;
+}
+
+Json step_object(const Playback& playback, std::size_t index) {
+  constexpr Fields lasting = Fields::first(static_cast<int>(Field::request_leader_epoch));
+  const Frame& frame = playback.frames[index];
+  const Observation& before = seen_before(playback, index);
+  const Settings& settings = playback.trace.settings;
+  Json object;
+  object["number"] = std::to_string(frame.number);
+  object["text"] = step_text(playback, index);
+  object["settling"] = frame.settling;
+  object["lane"] = lane_of(playback, index).value_or(unknown);
+  object["effects"] = effects(playback, index);
+  object["changes"] = differences(before, frame.seen, lasting, settings.brokers);
+  object["state"] = state_object(frame.seen, &before, frame.conditions, settings);
+  return object;
+}
+
+Json opening_object(const Playback& playback, std::size_t first) {
+  Json object;
+  object["number"] = "";
+  object["text"] = first == 0 ? "start" : "(" + std::to_string(first) + " earlier steps)";
+  object["settling"] = false;
+  object["lane"] = unknown;
+  object["effects"] = object["changes"] = Json::array();
+  object["state"] =
+      state_object(seen_before(playback, first), nullptr,
+                   first == 0 ? model::Conditions{} : playback.frames[first - 1].conditions,
+                   playback.trace.settings);
+  return object;
+}
+
+Json violation_data(const Playback& playback) {
+  const Violation& violation = *playback.violation;
+  const Frame& last = playback.frames.back();
+  const Settings& settings = playback.trace.settings;
+  Json object;
+  object["property"] = name(violation.property);
+  object["broker"] = violation.difference ? violation.difference->broker : violation.broker;
+  object["offset"] = violation.offset;
+  if (playback.model_saw && violation.difference) {
+    const auto [field, broker] = *violation.difference;
+    object["model"] = state_object(*playback.model_saw, nullptr, last.conditions, settings);
+    object["difference"] = {field_path(field, broker),
+                            field_text(*playback.model_saw, field, broker),
+                            field_text(last.seen, field, broker)};
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string viewer_data(const Playback& playback) {
+  const std::size_t count = playback.frames.size();
+  const std::size_t first = count - std::min(count, viewer_steps_max);
+  Json object;
+  object["target"] = playback.target;
+  object["controllerLane"] = controller_lane;
+  object["steps"].push_back(opening_object(playback, first));
+  for (std::size_t index = first; index < count; ++index) {
+    object["steps"].push_back(step_object(playback, index));
+  }
+  object["arrows"] = Json::array();
+  for (const Arrow& arrow : arrows(playback)) {
+    if (arrow.arrived < first) continue;
+    constexpr std::array kinds{"request", "reply", "metadata", "lost"};
+    Json item;
+    item["kind"] = kinds[static_cast<std::size_t>(arrow.kind)];
+    item["from"] = arrow.from;
+    item["to"] = arrow.to;
+    item["sent"] = arrow.sent < first ? 0 : arrow.sent - first + 1;
+    item["arrived"] = arrow.arrived - first + 1;
+    item["label"] = arrow.label;
+    object["arrows"].push_back(std::move(item));
+  }
+  if (playback.violation) object["violation"] = violation_data(playback);
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace tidemark::report

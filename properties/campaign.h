@@ -20,6 +20,7 @@ struct TargetChoice {
 };
 
 inline constexpr int default_steps_per_run = 200;
+inline constexpr int jobs_max = 256;
 
 struct Campaign {
   TargetChoice target;

@@ -1,0 +1,1 @@
+tidemark_library(properties USES tidemark::model tidemark::shrinkers rapidcheck)

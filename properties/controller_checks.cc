@@ -1,0 +1,89 @@
+#include "tidemark/properties/controller_checks.h"
+
+namespace tidemark {
+namespace {
+
+// No step raises the leader epoch by nearly so much; the limit bounds the table of epochs.
+constexpr Epoch epoch_jump_max = 1000;
+
+void check_shape(const Settings& settings, const ControllerView& state, Findings& findings) {
+  constexpr Property property = Property::controller_shape;
+  const BrokerId leader = state.leader;
+  const BrokerSet inactive_members = state.isr & state.inactive();
+  if (leader != no_broker && state.inactive().contains(leader)) {
+    findings.report(property, {leader}, "b{} is leader although it is fenced or shutting down", leader);
+  } else if (leader != no_broker && !state.isr.contains(leader)) {
+    findings.report(property, {leader}, "leader b{} is not in the ISR {}", leader, to_text(state.isr));
+  } else if (!inactive_members.empty() && state.isr.size() > 1) {
+    findings.report(property, {inactive_members.front()},
+                    "b{} is in the ISR {} although it is fenced or shutting down",
+                    inactive_members.front(), to_text(state.isr));
+  } else if (!state.replicas.members().includes(state.isr)) {
+    findings.report(property, {}, "the ISR {} is not within the replicas {}", to_text(state.isr),
+                    to_text(state.replicas));
+  } else if (state.isr.empty() && !settings.eligible_leader_replicas) {
+    findings.report(property, {}, "the ISR is empty although ELR is off");
+  } else if (!(state.isr & state.elr).empty()) {
+    findings.report(property, {}, "the ISR {} and the ELR {} overlap", to_text(state.isr),
+                    to_text(state.elr));
+  } else if (!state.elr.empty() && state.isr.size() >= settings.min_isr(state.replicas.size())) {
+    findings.report(property, {}, "the ELR is {} although the ISR {} meets min ISR",
+                    to_text(state.elr), to_text(state.isr));
+  }
+}
+
+void claim_epoch(SafetyChecker& checker, BrokerId broker, Epoch epoch, Findings& findings) {
+  constexpr Property property = Property::one_leader_per_epoch;
+  if (epoch < 0 || epoch >= std::ssize(checker.epochs)) {
+    return findings.report(property, {broker}, "b{} leads epoch {}, which the controller never began",
+                           broker, epoch);
+  }
+  BrokerId& leader = checker.epochs[epoch].leader;
+  if (leader == no_broker) leader = broker;
+  if (leader != broker) {
+    findings.report(property, {broker}, "b{} and b{} both lead epoch {}", leader, broker, epoch);
+  }
+}
+
+}  // namespace
+
+void check_controller(SafetyChecker& checker, const ControllerView& after, Findings& findings) {
+  const ControllerView& before = checker.controller;
+  if (after.leader_epoch < before.leader_epoch || after.partition_epoch < before.partition_epoch) {
+    findings.report(Property::one_leader_per_epoch, {},
+                    "the controller's leader and partition epochs fell from {} and {} to {} and {}",
+                    before.leader_epoch, before.partition_epoch, after.leader_epoch,
+                    after.partition_epoch);
+  }
+  const std::ptrdiff_t jump = after.leader_epoch - std::ssize(checker.epochs);
+  if (jump >= 0 && jump < epoch_jump_max) checker.epochs.resize(after.leader_epoch + 1);
+  if (after.leader != no_broker) claim_epoch(checker, after.leader, after.leader_epoch, findings);
+  check_shape(checker.settings, after, findings);
+}
+
+void check_leader(SafetyChecker& checker, BrokerId broker, const BrokerView& view,
+                  Findings& findings) {
+  claim_epoch(checker, broker, view.leader_epoch, findings);
+}
+
+int leader_min_isr(const Settings& settings, const BrokerView& leader,
+                   const ControllerView& controller) {
+  return settings.min_isr((leader.replicas.empty() ? controller.replicas : leader.replicas).size());
+}
+
+void check_quorum(const Settings& settings, const Observation& seen, Findings& findings) {
+  const ControllerView& controller = seen.controller;
+  if (controller.leader == no_broker) return;
+  const BrokerView& leader = seen.brokers[controller.leader];
+  if (!leader.leads() || !leader.serves() || leader.leader_epoch != controller.leader_epoch) return;
+  // While its HW is frozen, the leader need not wait for the ELR.
+  const bool may_commit = leader.isr.size() >= leader_min_isr(settings, leader, controller);
+  const BrokerSet electable = may_commit ? controller.isr | controller.elr : controller.isr;
+  if (const BrokerSet ignored = electable - leader.maximal_isr; !ignored.empty()) {
+    findings.report(Property::quorum_superset, {controller.leader},
+                    "the controller could elect b{}, but leader b{} waits only for {}",
+                    ignored.front(), controller.leader, to_text(leader.maximal_isr));
+  }
+}
+
+}  // namespace tidemark

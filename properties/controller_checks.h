@@ -1,0 +1,22 @@
+// Properties of the controller's state, and of who leads.
+#pragma once
+
+#include "tidemark/properties/safety.h"
+
+namespace tidemark {
+
+// controller-shape, and that the epochs never fall. Call when the controller has changed.
+void check_controller(SafetyChecker& checker, const ControllerView& after, Findings& findings);
+
+// one-leader-per-epoch, for a broker that acts as leader.
+void check_leader(SafetyChecker& checker, BrokerId broker, const BrokerView& view,
+                  Findings& findings);
+
+// quorum-superset.
+void check_quorum(const Settings& settings, const Observation& seen, Findings& findings);
+
+// Min ISR by the leader's own copy of the assignment.
+int leader_min_isr(const Settings& settings, const BrokerView& leader,
+                   const ControllerView& controller);
+
+}  // namespace tidemark

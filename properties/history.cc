@@ -1,0 +1,121 @@
+#include "tidemark/properties/history.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tidemark {
+namespace {
+
+std::size_t common_prefix(std::span<const Batch> one, std::span<const Batch> other) {
+  const std::size_t shorter = std::min(one.size(), other.size());
+  static_assert(std::has_unique_object_representations_v<Batch>);
+  if (shorter == 0 || std::memcmp(one.data(), other.data(), shorter * sizeof(Batch)) == 0) {
+    return shorter;
+  }
+  return std::ranges::mismatch(one, other).in1 - one.begin();
+}
+
+}  // namespace
+
+std::span<const Batch> log_from(const LogView& log, Offset offset) {
+  auto first = log.batches.end();
+  // Most questions are about the last few batches.
+  for (int tries = 0; tries < 4; ++tries) {
+    if (first == log.batches.begin() || (first - 1)->end_offset() <= offset) {
+      return {first, log.batches.end()};
+    }
+    --first;
+  }
+  return {std::ranges::upper_bound(log.batches.begin(), first, offset, {}, &Batch::end_offset),
+          log.batches.end()};
+}
+
+bool holds_or_has_deleted(const LogView& log, WriteId write, Offset offset) {
+  if (offset < log.log_start_offset) return true;
+  const std::span<const Batch> rest = log_from(log, offset);
+  return !rest.empty() && rest.front().write == write && rest.front().base_offset <= offset;
+}
+
+void History::reset() {
+  writes.assign(1, {});
+  committed.clear();
+  promises.clear();
+  for (Remembered& replica : replicas.values) {
+    replica.batches.clear();
+    replica = {.batches = std::move(replica.batches)};
+  }
+  records_written = deleted_until = 0;
+}
+
+void History::note_produce(const Step& step) {
+  writes.resize(step.write + 1);
+  writes.back().acks = step.acks;
+  records_written += step.amount;
+}
+
+LogChange History::compare(BrokerId broker, const BrokerView& view) const {
+  const Remembered& before = replicas[broker];
+  const Offset first = view.batches.empty() ? view.log_end_offset : view.batches.front().base_offset;
+  LogChange change;
+  while (change.expired < before.batches.size() &&
+         before.batches[change.expired].end_offset() <= std::min(first, view.log_start_offset)) {
+    ++change.expired;
+  }
+  const auto rest = std::span(before.batches).subspan(change.expired);
+  change.first_new = common_prefix(rest, view.batches);
+  for (const Batch& gone : rest.subspan(change.first_new)) {
+    change.rewritten = true;
+    if (gone.end_offset() <= view.log_start_offset) continue;
+    change.removed = gone;
+    break;
+  }
+  // A lower log start exposes batches that were exempt from every check.
+  if (!before.running || view.log_start_offset < before.log_start_offset) {
+    change.rewritten = true;
+    change.first_new = 0;
+  }
+  return change;
+}
+
+void History::remember(BrokerId broker, const BrokerView& view, const LogChange& change) {
+  Remembered& replica = replicas[broker];
+  if (change.rewritten || change.expired > 0) {
+    replica.batches = view.batches;
+  } else {
+    for (const Batch& batch : std::span(view.batches).subspan(change.first_new)) {
+      replica.batches.push_back(batch);
+    }
+  }
+  replica.running = true;
+  replica.leading = view.leads();
+  replica.log_start_offset = view.log_start_offset;
+  replica.log_end_offset = view.log_end_offset;
+  replica.high_watermark = view.high_watermark;
+  if (change.rewritten || replica.agrees_until < view.log_start_offset) {
+    replica.agrees_until = view.log_start_offset;
+  }
+}
+
+bool History::is_plausible(const Batch& batch) const {
+  return batch.write >= 1 && batch.write < std::ssize(writes) && batch.records >= 1 &&
+         batch.base_offset >= 0 && batch.records <= records_written - batch.base_offset;
+}
+
+void History::commit(const Batch& batch) {
+  writes[batch.write].committed = true;
+  if (batch.base_offset < committed_end()) return;
+  committed.resize(batch.base_offset, 0);
+  committed.resize(batch.end_offset(), batch.write);
+}
+
+void History::extend_agreement(BrokerId broker, const BrokerView& view) {
+  Offset& until = replicas[broker].agrees_until;
+  if (until < 0 || until >= std::min(view.log_end_offset, committed_end())) return;
+  for (const Batch& batch : log_from(view, until)) {
+    if (until >= committed_end() || batch.base_offset > until) return;
+    if (committed[until] != batch.write && committed[until] != 0) return;
+    until = batch.end_offset();
+  }
+}
+
+}  // namespace tidemark

@@ -1,0 +1,113 @@
+#include "tidemark/properties/log_checks.h"
+
+namespace tidemark {
+namespace {
+
+void check_offsets(const History& history, BrokerId id, const BrokerView& view,
+                   Findings& findings) {
+  constexpr Property property = Property::offset_order;
+  if (view.high_watermark > view.log_end_offset) {
+    findings.report(property, {id}, "b{} has HW {} above its LEO {}", id, view.high_watermark,
+                    view.log_end_offset);
+  } else if (view.log_start_offset > view.high_watermark) {
+    findings.report(property, {id}, "b{} has log start offset {} above its HW {}", id,
+                    view.log_start_offset, view.high_watermark);
+  } else if (view.log_start_offset > history.deleted_until || view.log_start_offset < 0) {
+    findings.report(property, {id}, "b{} has log start offset {}, but records were deleted only below {}",
+                    id, view.log_start_offset, history.deleted_until);
+  }
+  const bool empty = view.batches.empty();
+  const Offset first = empty ? view.log_end_offset : view.batches.front().base_offset;
+  const Offset end = empty ? view.log_start_offset : view.batches.back().end_offset();
+  if (first > view.log_start_offset || end != view.log_end_offset) {
+    findings.report(property, {id}, "the batches of b{} do not span its log, from {} to LEO {}", id,
+                    view.log_start_offset, view.log_end_offset);
+  }
+}
+
+void check_epoch_cache(BrokerId id, const BrokerView& view, Findings& findings) {
+  const std::vector<EpochEntry>& cache = view.epoch_cache;
+  for (std::size_t index = 1; index < cache.size(); ++index) {
+    const EpochEntry earlier = cache[index - 1];
+    const EpochEntry later = cache[index];
+    if (earlier.epoch >= later.epoch || earlier.start_offset >= later.start_offset) {
+      findings.report(Property::offset_order, {id}, "the epoch cache of b{} has e{}@{} after e{}@{}",
+                      id, later.epoch, later.start_offset, earlier.epoch, earlier.start_offset);
+    }
+  }
+}
+
+void check_append_only(const Remembered& before, BrokerId id, const BrokerView& view,
+                       const LogChange& change, Findings& findings) {
+  if (!before.running || !before.leading || !view.leads()) return;
+  if (change.removed) {
+    findings.report(Property::leader_append_only, {id, change.removed->base_offset},
+                    "leader b{} removed {} from its log", id, to_text(*change.removed));
+  } else if (view.high_watermark < before.high_watermark) {
+    findings.report(Property::leader_append_only, {id}, "the HW of leader b{} fell from {} to {}",
+                    id, before.high_watermark, view.high_watermark);
+  }
+}
+
+void record_first_copy(SafetyChecker& checker, BrokerId id, const Batch& batch, WriteId follows,
+                       Findings& findings) {
+  WriteRecord& write = checker.history.writes[batch.write];
+  write.batch = batch;
+  write.follows = follows;
+  Offset& epoch_end = checker.epochs[batch.leader_epoch].end_offset;
+  if (batch.base_offset < epoch_end) {
+    findings.report(Property::log_matching, {id, batch.base_offset},
+                    "b{} wrote {}, but epoch {} has had other records up to offset {}", id,
+                    to_text(batch), batch.leader_epoch, epoch_end);
+  }
+  epoch_end = batch.end_offset();
+}
+
+// If an epoch and offset name one batch, and every copy of it follows the same batch, then by
+// induction logs that share a batch are equal up to it.
+void check_batch(SafetyChecker& checker, BrokerId id, const Batch& batch, const Batch* previous,
+                 Findings& findings) {
+  const Findings::Place place{id, batch.base_offset};
+  if (previous != nullptr && (previous->leader_epoch > batch.leader_epoch ||
+                              previous->end_offset() != batch.base_offset)) {
+    findings.report(Property::offset_order, place, "b{} holds {} after {}", id, to_text(batch),
+                    to_text(*previous));
+  }
+  WriteRecord& write = checker.history.writes[batch.write];
+  write.holders.insert(id);
+  if (!write.batch) {
+    record_first_copy(checker, id, batch, previous == nullptr ? unknown : previous->write, findings);
+  } else if (*write.batch != batch) {
+    findings.report(Property::log_matching, place, "b{} holds {}, which was written as {}", id,
+                    to_text(batch), to_text(*write.batch));
+  } else if (previous != nullptr && write.follows != unknown && write.follows != previous->write) {
+    findings.report(Property::log_matching, {id, previous->base_offset},
+                    "b{} holds {} after {}, but its leader wrote it after {}", id, to_text(batch),
+                    to_text(*previous), to_text(*checker.history.writes[write.follows].batch));
+  }
+}
+
+}  // namespace
+
+bool check_log(SafetyChecker& checker, BrokerId broker, const BrokerView& view,
+               const LogChange& change, Findings& findings) {
+  const History& history = checker.history;
+  for (std::size_t index = change.first_new; index < view.batches.size(); ++index) {
+    const Batch& batch = view.batches[index];
+    if (!history.is_plausible(batch) || batch.leader_epoch < 0 ||
+        batch.leader_epoch >= std::ssize(checker.epochs)) {
+      findings.add({Property::target_survives,
+                    fmt::format("b{} holds {}, which no step wrote", broker, to_text(batch)), broker});
+      return false;
+    }
+    const bool has_live_previous = index > 0 && batch.base_offset > view.log_start_offset;
+    check_batch(checker, broker, batch, has_live_previous ? &view.batches[index - 1] : nullptr,
+                findings);
+  }
+  check_offsets(history, broker, view, findings);
+  check_epoch_cache(broker, view, findings);
+  check_append_only(history.replicas[broker], broker, view, change, findings);
+  return true;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,113 @@
+// One run: each step goes through the model and the target, and then past every property.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "tidemark/model/cluster.h"
+#include "tidemark/properties/progress.h"
+#include "tidemark/properties/safety.h"
+#include "tidemark/properties/stage.h"
+#include "tidemark/spec/vocabulary/target.h"
+#include "tidemark/spec/vocabulary/trace.h"
+
+namespace tidemark {
+
+// Looks at the model's insides after each step. Refinement is one.
+class StepWatcher {
+ public:
+  virtual ~StepWatcher() = default;
+  virtual void start(const model::Cluster& cluster) = 0;
+  // Returns whether it checked this step. Once it has not, it is left alone until the next start.
+  virtual bool check(const Step& step, const model::Cluster& cluster, const SafetyChecker& safety,
+                     Findings& findings) = 0;
+};
+
+struct RunOptions {
+  Rules rules;
+  Properties properties = default_properties;
+  Assumptions assumptions = default_assumptions;
+  FaultLimits faults = FaultLimits::all();
+
+  static RunOptions of(const Trace& trace) {
+    return {trace.protocol.rules, trace.properties, trace.assumptions};
+  }
+};
+
+// Counts over all of a runner's runs.
+struct RunCounts {
+  std::uint64_t steps = 0;
+  std::uint64_t steps_under_assumptions = 0;
+  std::uint64_t steps_refined = 0;
+  std::array<std::uint64_t, model::event_count> events{};
+};
+
+// The properties among `wanted` that can be checked. `capabilities` is nullptr for the model.
+Properties checkable_properties(Properties wanted, const Capabilities* capabilities);
+
+// It can be started again and again, and keeps its storage.
+class Runner final : public Stage {
+ public:
+  // `target` is nullptr for the model itself, and must otherwise outlive the runner.
+  Runner(const RunOptions& options, Target* target);
+
+  // `watched`: whether refinement, which is slow, follows this run.
+  void start(const Settings& settings, bool watched = true);
+
+  // Returns nullptr if the step took effect, and otherwise why it could not.
+  const char* take(Step step);
+  using Stage::attempt;
+  bool attempt(Step step) override { return take(step) == nullptr; }
+  // Starts, and takes those of the steps that are enabled.
+  void play(const Settings& settings, const Schedule& steps);
+
+  const Settings& settings() const override { return settings_; }
+  // The model's side in lock step, since it shows every field.
+  const Observation& seen() const override { return runs_model_ ? cluster_.seen : *target_seen_; }
+  const model::Conditions& conditions() const override { return conditions_; }
+
+  const Observation& target_seen() const { return *target_seen_; }
+  model::Events events() const { return runs_model_ ? cluster_.events : model::Events{}; }
+  const std::optional<Violation>& violation() const { return findings_.violation; }
+  const std::optional<Violation>& excused() const { return findings_.excused; }
+  Assumptions broken_assumptions() const { return safety_.broken_assumptions(); }
+  // The steps that took effect, as a trace writes them.
+  const Schedule& taken() const { return taken_; }
+  const RunCounts& counts() const { return counts_; }
+  StepKinds supported_steps() const { return supported_; }
+
+  // Called after each step that takes effect, including those inside a `settle`.
+  std::function<void(const Step& step, bool settling)> on_step;
+
+ private:
+  void execute(const Step& step);
+  void compare_with_model(BrokerSet brokers);
+  void settle(const Step& step);
+  template <typename Call>
+  bool call_target(Call call);
+
+  RunOptions options_;
+  Target* target_;
+  Fields fields_ = every_field;
+  StepKinds supported_ = every_step_kind;
+  bool runs_model_ = true;
+  std::unique_ptr<StepWatcher> watcher_;
+  RunCounts counts_;
+
+  Settings settings_;
+  model::Cluster cluster_;
+  const Observation* target_seen_ = &cluster_.seen;
+  Observation nothing_seen_;  // stands in once the target has failed
+  model::Conditions conditions_;
+  FaultLimits faults_left_;
+  WriteId writes_ = 0;
+  bool watching_ = false;
+  bool settling_ = false;
+  Schedule taken_;
+  SafetyChecker safety_;
+  ProgressChecker progress_;
+  Findings findings_;
+};
+
+}  // namespace tidemark

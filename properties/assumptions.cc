@@ -1,5 +1,7 @@
 #include "tidemark/properties/assumptions.h"
 
+#include <algorithm>
+
 namespace tidemark {
 
 void AssumptionWatch::reset() {
@@ -30,8 +32,9 @@ void AssumptionWatch::note_step(const Settings& settings, const Step& step,
   if (seen.controller.metadata_offset != before.metadata_offset) {
     note_controller_change(settings, step, before, seen.controller);
   }
-  if (unclean_restarts > 0 &&
-      unclean_restarts >= settings.min_isr(seen.controller.replicas.size())) {
+  replicas_least =
+      std::min({replicas_least, before.replicas.size(), seen.controller.replicas.size()});
+  if (unclean_restarts >= settings.min_isr(replicas_least)) {
     broken.insert(Assumption::restart_budget);
   }
 }
@@ -72,7 +75,9 @@ void AssumptionWatch::note_controller_change(const Settings& settings, const Ste
   broken.insert(Assumption::clean_elections);
   if (settings.eligible_leader_replicas && after.leader == before.last_known_leader) {
     mark_standing_last(after.leader);
+    if (before.elr.without(step.broker).empty()) return;
   }
+  broken.insert(Assumption::no_forced_election);
 }
 
 void AssumptionWatch::mark_standing_last(BrokerId broker) {

@@ -25,6 +25,7 @@ struct AssumptionWatch {
   BrokerSet lost_storage;       // stopped by power or disk loss
   BrokerSet stopped_uncleanly;
   int unclean_restarts = 0;
+  int replicas_least = brokers_max;  // records committed then had only that min ISR's copies
 
   void reset();
 

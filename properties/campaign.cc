@@ -21,7 +21,8 @@ void check_limits(const Campaign& campaign) {
   }
   const Shard shard = campaign.shard;
   if (shard.index < 0 || shard.index >= shard.count) {
-    throw InputError(fmt::format("there is no shard {}/{}; shards are numbered from 0 to N - 1", shard.index, shard.count));
+    throw InputError(fmt::format("there is no shard {}/{}; shards are numbered from 0 to N - 1",
+                                 shard.index, shard.count));
   }
 }
 
@@ -29,14 +30,17 @@ CampaignResult describe(const Campaign& campaign, const Target* target) {
   const Capabilities capabilities = target == nullptr ? Capabilities{} : target->capabilities();
   const Capabilities* limits = target == nullptr ? nullptr : &capabilities;
   const SettingChoices fixed = fixed_settings(campaign.settings, limits);
-  check_possible(campaign.protocol, campaign.prefix ? campaign.prefix->settings : apply_choices({}, fixed));
+  check_possible(campaign.protocol,
+                 campaign.prefix ? campaign.prefix->settings : apply_choices({}, fixed));
 
   const Capabilities complete;
   const Properties checked = checkable_properties(campaign.properties, limits);
-  const Properties checkable = checkable_properties(campaign.properties, target == nullptr ? nullptr : &complete);
+  const Properties checkable =
+      checkable_properties(campaign.properties, target == nullptr ? nullptr : &complete);
   if (checked.without(Property::target_survives).empty() && checked != campaign.properties) {
-    throw InputError(fmt::format("{} cannot be checked on target {}; choose another --property or --target",
-                                 join_names(campaign.properties), campaign.target.name));
+    throw InputError(
+        fmt::format("{} cannot be checked on target {}; choose another --property or --target",
+                    join_names(campaign.properties), campaign.target.name));
   }
   const StepKinds possible = model::possible_steps(campaign.protocol.rules) & target_step_kinds;
   return {.target = campaign.target.name,
@@ -48,7 +52,8 @@ CampaignResult describe(const Campaign& campaign, const Target* target) {
           .seed = campaign.seed,
           .steps_per_run = campaign.steps_per_run,
           .shard = campaign.shard,
-          .left_out = {possible - capabilities.steps, every_field - capabilities.fields, checkable - checked}};
+          .left_out = {possible - capabilities.steps, every_field - capabilities.fields,
+                       checkable - checked}};
 }
 
 // Turns what the workers saw into shrunk, saved failures.
@@ -60,7 +65,9 @@ class Examiner {
   void examine(const Sighting& sighting) {
     const std::optional<Trace> found = trace_of(sighting);
     if (!found) {
-      result_.problems.push_back(fmt::format("{} in run {}, which passes when repeated, so its share of the runs is incomplete", sighting.death, sighting.run));
+      result_.problems.push_back(fmt::format(
+          "{} in run {}, which passes when repeated, so its share of the runs is incomplete",
+          sighting.death, sighting.run));
       return;
     }
     Playback playback = replay(*found, target_, DisabledSteps::skip);
@@ -74,11 +81,13 @@ class Examiner {
     Playback shrunk = replay(shrink_within_time(*found, violation), target_, DisabledSteps::skip);
     if (shrunk.violation) playback = std::move(shrunk);
 
-    playback.trace.story = fmt::format("{}: {}\nFound on target {} in run {} of seed {}.", name(playback.violation->property),
-                                       playback.violation->message, campaign_.target.name, sighting.run, campaign_.seed);
+    playback.trace.story = fmt::format(
+        "{}: {}\nFound on target {} in run {} of seed {}.", name(playback.violation->property),
+        playback.violation->message, campaign_.target.name, sighting.run, campaign_.seed);
     playback.path = save(playback.trace, name(playback.violation->property));
     name_target(playback, campaign_.target);
-    result_.failures.push_back({std::move(playback), sighting.run, found->steps.size(), sighting.occurrences});
+    result_.failures.push_back(
+        {std::move(playback), sighting.run, found->steps.size(), sighting.occurrences});
   }
 
  private:
@@ -103,7 +112,8 @@ class Examiner {
   void note_flaky(const Sighting& sighting, const Trace& found) {
     const std::string path = save(found, "flaky");
     result_.problems.push_back(fmt::format(
-        "run {} broke {}, but passes on a fresh target, so steps alone do not decide what the target does{}",
+        "run {} broke {}, but passes on a fresh target, so steps alone do not decide what the "
+        "target does{}",
         sighting.run, name(sighting.property), path.empty() ? "" : "; its trace is " + path));
   }
 

@@ -11,9 +11,11 @@ void check_shape(const Settings& settings, const ControllerView& state, Findings
   const BrokerId leader = state.leader;
   const BrokerSet inactive_members = state.isr & state.inactive();
   if (leader != no_broker && state.inactive().contains(leader)) {
-    findings.report(property, {leader}, "b{} is leader although it is fenced or shutting down", leader);
+    findings.report(property, {leader}, "b{} is leader although it is fenced or shutting down",
+                    leader);
   } else if (leader != no_broker && !state.isr.contains(leader)) {
-    findings.report(property, {leader}, "leader b{} is not in the ISR {}", leader, to_text(state.isr));
+    findings.report(property, {leader}, "leader b{} is not in the ISR {}", leader,
+                    to_text(state.isr));
   } else if (!inactive_members.empty() && state.isr.size() > 1) {
     findings.report(property, {inactive_members.front()},
                     "b{} is in the ISR {} although it is fenced or shutting down",
@@ -35,8 +37,8 @@ void check_shape(const Settings& settings, const ControllerView& state, Findings
 void claim_epoch(SafetyChecker& checker, BrokerId broker, Epoch epoch, Findings& findings) {
   constexpr Property property = Property::one_leader_per_epoch;
   if (epoch < 0 || epoch >= std::ssize(checker.epochs)) {
-    return findings.report(property, {broker}, "b{} leads epoch {}, which the controller never began",
-                           broker, epoch);
+    return findings.report(property, {broker},
+                           "b{} leads epoch {}, which the controller never began", broker, epoch);
   }
   BrokerId& leader = checker.epochs[epoch].leader;
   if (leader == no_broker) leader = broker;

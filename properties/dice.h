@@ -21,7 +21,9 @@ class Dice {
   }
 
   // From 0 to count - 1.
-  int below(int count) { return static_cast<int>(((bits() >> 32) * static_cast<std::uint32_t>(count)) >> 32); }
+  int below(int count) {
+    return static_cast<int>(((bits() >> 32) * static_cast<std::uint32_t>(count)) >> 32);
+  }
   int between(int least, int most) { return least + below(most - least + 1); }
   bool percent(int chance) { return below(100) < chance; }
 

@@ -19,12 +19,14 @@ class Mix {
     const auto allowed = [&](const Move& move) {
       return scope.steps.includes(move.needs) && (!move.fault || scope.faults[*move.fault] > 0);
     };
-    const auto faults = std::ranges::count_if(all, [&](const Move& move) { return move.fault && allowed(move); });
+    const auto faults =
+        std::ranges::count_if(all, [&](const Move& move) { return move.fault && allowed(move); });
     int total = 0;
     for (std::size_t index = 0; index < all.size(); ++index) {
       const Move& move = all[index];
       const int absence = move.fault && faults <= 3 ? move.absence / 4 : move.absence;
-      if (allowed(move) && !dice.percent(absence)) total += move.weight * dice.one_of({1, 2, 2, 4, 6});
+      if (allowed(move) && !dice.percent(absence))
+        total += move.weight * dice.one_of({1, 2, 2, 4, 6});
       running_totals_[index] = total;
       if (!move.fault) calm_total_ = total;
     }
@@ -61,7 +63,8 @@ void redraw_holds(Actor& actor, int chance, int persistence) {
 
 void end_with_recovery(Actor& actor) {
   Step step = make_step(StepKind::settle);
-  const BrokerSet stopped = actor.brokers_where([](const BrokerView& view) { return !view.running(); });
+  const BrokerSet stopped =
+      actor.brokers_where([](const BrokerView& view) { return !view.running(); });
   step.replicas = ReplicaList(actor.dice.subset(stopped, 60));
   actor.take(step);
 }
@@ -71,8 +74,10 @@ void end_with_recovery(Actor& actor) {
 Settings draw_settings(Dice& dice, const Scope& scope) {
   Settings drawn;
   drawn.replication_factor = dice.percent(12) ? dice.one_of({1, 4, 4, 5}) : dice.between(2, 3);
-  const bool spare = scope.faults[Fault::reassign] > 0 && scope.steps.contains(StepKind::reassign) && dice.percent(15);
-  drawn.brokers = std::min(brokers_max, drawn.replication_factor + (spare ? dice.between(1, 2) : 0));
+  const bool spare = scope.faults[Fault::reassign] > 0 &&
+                     scope.steps.contains(StepKind::reassign) && dice.percent(15);
+  drawn.brokers =
+      std::min(brokers_max, drawn.replication_factor + (spare ? dice.between(1, 2) : 0));
   const int replicas = scope.settings.replication_factor.value_or(drawn.replication_factor);
   drawn.min_insync_replicas = dice.percent(10) ? dice.between(1, replicas + 1) : dice.between(1, 2);
   drawn.unclean_leader_election = dice.percent(10);

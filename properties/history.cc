@@ -55,7 +55,8 @@ void History::note_produce(const Step& step) {
 
 LogChange History::compare(BrokerId broker, const BrokerView& view) const {
   const Remembered& before = replicas[broker];
-  const Offset first = view.batches.empty() ? view.log_end_offset : view.batches.front().base_offset;
+  const Offset first =
+      view.batches.empty() ? view.log_end_offset : view.batches.front().base_offset;
   LogChange change;
   while (change.expired < before.batches.size() &&
          before.batches[change.expired].end_offset() <= std::min(first, view.log_start_offset)) {

@@ -13,8 +13,9 @@ void check_offsets(const History& history, BrokerId id, const BrokerView& view,
     findings.report(property, {id}, "b{} has log start offset {} above its HW {}", id,
                     view.log_start_offset, view.high_watermark);
   } else if (view.log_start_offset > history.deleted_until || view.log_start_offset < 0) {
-    findings.report(property, {id}, "b{} has log start offset {}, but records were deleted only below {}",
-                    id, view.log_start_offset, history.deleted_until);
+    findings.report(property, {id},
+                    "b{} has log start offset {}, but records were deleted only below {}", id,
+                    view.log_start_offset, history.deleted_until);
   }
   const bool empty = view.batches.empty();
   const Offset first = empty ? view.log_end_offset : view.batches.front().base_offset;
@@ -31,8 +32,9 @@ void check_epoch_cache(BrokerId id, const BrokerView& view, Findings& findings) 
     const EpochEntry earlier = cache[index - 1];
     const EpochEntry later = cache[index];
     if (earlier.epoch >= later.epoch || earlier.start_offset >= later.start_offset) {
-      findings.report(Property::offset_order, {id}, "the epoch cache of b{} has e{}@{} after e{}@{}",
-                      id, later.epoch, later.start_offset, earlier.epoch, earlier.start_offset);
+      findings.report(Property::offset_order, {id},
+                      "the epoch cache of b{} has e{}@{} after e{}@{}", id, later.epoch,
+                      later.start_offset, earlier.epoch, earlier.start_offset);
     }
   }
 }
@@ -76,7 +78,8 @@ void check_batch(SafetyChecker& checker, BrokerId id, const Batch& batch, const 
   WriteRecord& write = checker.history.writes[batch.write];
   write.holders.insert(id);
   if (!write.batch) {
-    record_first_copy(checker, id, batch, previous == nullptr ? unknown : previous->write, findings);
+    record_first_copy(checker, id, batch, previous == nullptr ? unknown : previous->write,
+                      findings);
   } else if (*write.batch != batch) {
     findings.report(Property::log_matching, place, "b{} holds {}, which was written as {}", id,
                     to_text(batch), to_text(*write.batch));
@@ -97,7 +100,8 @@ bool check_log(SafetyChecker& checker, BrokerId broker, const BrokerView& view,
     if (!history.is_plausible(batch) || batch.leader_epoch < 0 ||
         batch.leader_epoch >= std::ssize(checker.epochs)) {
       findings.add({Property::target_survives,
-                    fmt::format("b{} holds {}, which no step wrote", broker, to_text(batch)), broker});
+                    fmt::format("b{} holds {}, which no step wrote", broker, to_text(batch)),
+                    broker});
       return false;
     }
     const bool has_live_previous = index > 0 && batch.base_offset > view.log_start_offset;

@@ -9,16 +9,23 @@ using enum StepKind;
 
 std::optional<Holds::Kind> hold_kind(StepKind kind) {
   switch (kind) {
-    case metadata: return Holds::metadata;
-    case fetch_serve: return Holds::fetch_request;
-    case fetch_receive: return Holds::fetch_reply;
-    case alter_serve: return Holds::alter_request;
-    case alter_receive: return Holds::alter_reply;
+    case metadata:
+      return Holds::metadata;
+    case fetch_serve:
+      return Holds::fetch_request;
+    case fetch_receive:
+      return Holds::fetch_reply;
+    case alter_serve:
+      return Holds::alter_request;
+    case alter_receive:
+      return Holds::alter_reply;
     case restart:
     case unfence:
     case resume:
-    case reconnect: return Holds::comeback;
-    default: return std::nullopt;
+    case reconnect:
+      return Holds::comeback;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -30,13 +37,15 @@ BrokerId any_broker(Actor& actor) { return actor.dice.member(actor.brokers()); }
 
 // Deposed leaders included.
 BrokerId any_leader(Actor& actor) {
-  const BrokerSet leaders = actor.brokers_where([](const BrokerView& view) { return view.leads(); });
+  const BrokerSet leaders =
+      actor.brokers_where([](const BrokerView& view) { return view.leads(); });
   return leaders.empty() || actor.dice.percent(3) ? any_broker(actor) : actor.dice.member(leaders);
 }
 
 BrokerId victim(Actor& actor) {
   const BrokerId leader = actor.controller().leader;
-  return leader != no_broker && actor.dice.percent(actor.habits.aim_at_leader) ? leader : any_broker(actor);
+  return leader != no_broker && actor.dice.percent(actor.habits.aim_at_leader) ? leader
+                                                                               : any_broker(actor);
 }
 
 // Clients.
@@ -44,7 +53,8 @@ BrokerId victim(Actor& actor) {
 void write(Actor& actor) {
   Step step = make_step(produce, any_leader(actor));
   do {
-    if (actor.dice.percent(actor.habits.large_batches)) step.amount = actor.dice.between(1, batch_records_max);
+    if (actor.dice.percent(actor.habits.large_batches))
+      step.amount = actor.dice.between(1, batch_records_max);
     const bool weak = actor.dice.percent(actor.habits.weak_acks);
     step.acks = actor.scope.settings.acks.value_or(
         weak ? actor.dice.one_of({Acks::leader, Acks::leader, Acks::none}) : Acks::all);
@@ -54,9 +64,9 @@ void write(Actor& actor) {
 void read(Actor& actor) {
   const BrokerId id = any_broker(actor);
   const BrokerView& view = actor.view(id);
-  const Offset offset = actor.dice.percent(75)
-                            ? view.high_watermark - actor.dice.between(1, 4)
-                            : actor.dice.between(view.log_start_offset - 1, view.log_end_offset + 1);
+  const Offset offset = actor.dice.percent(75) ? view.high_watermark - actor.dice.between(1, 4)
+                                               : actor.dice.between(view.log_start_offset - 1,
+                                                                    view.log_end_offset + 1);
   actor.take(with_amount(consume, id, std::max(0, offset)));
 }
 
@@ -91,7 +101,8 @@ void fetch(Actor& actor) {
 // Enough for every follower to copy the log and to report that it has.
 void replicate(Actor& actor) {
   for (const BrokerId id : fetchers(actor)) {
-    advance_fetch_by(actor, id, actor.goes_on() ? actor.dice.between(5, 6) : actor.dice.between(0, 4));
+    advance_fetch_by(actor, id,
+                     actor.goes_on() ? actor.dice.between(5, 6) : actor.dice.between(0, 4));
   }
 }
 
@@ -116,7 +127,8 @@ void deliver_stragglers(Actor& actor) {
   const BrokerSet requests = actor.view(id).fetch_requests;
   if (!requests.empty() && !actor.take(on_any_channel(actor, fetch_serve, id, requests))) {
     const BrokerId source = requests.front();
-    if (!actor.view(source).serves()) actor.take({.kind = fetch_drop, .broker = id, .source = source});
+    if (!actor.view(source).serves())
+      actor.take({.kind = fetch_drop, .broker = id, .source = source});
   }
   const BrokerSet replies = actor.view(id).fetch_replies;
   if (replies.empty()) return;
@@ -128,7 +140,8 @@ void deliver_stragglers(Actor& actor) {
 
 void learn(Actor& actor) {
   const BrokerId id = any_broker(actor);
-  actor.take(with_amount(metadata, id, actor.dice.percent(70) ? unlimited : actor.dice.between(1, 2)));
+  actor.take(
+      with_amount(metadata, id, actor.dice.percent(70) ? unlimited : actor.dice.between(1, 2)));
 }
 
 void spread_metadata(Actor& actor) {
@@ -154,7 +167,8 @@ void advance_proposal(Actor& actor) {
 
 void pass_time(Actor& actor) {
   const std::int32_t limit = actor.settings().replica_lag_time_max_ms;
-  const std::int32_t span = actor.dice.one_of({1, limit / 2, limit / 2, limit, limit + 1, limit + 1});
+  const std::int32_t span =
+      actor.dice.one_of({1, limit / 2, limit / 2, limit, limit + 1, limit + 1});
   actor.take(with_amount(tick, no_broker, std::max(1, span)));
 }
 
@@ -183,10 +197,14 @@ bool advance_comeback(Actor& actor, BrokerId id) {
   if (actor.conditions().isolated.contains(id)) return actor.take(reconnect, id);
   const bool fenced = actor.controller().fenced.contains(id);
   switch (actor.view(id).status) {
-    case Status::shutting_down: return actor.take(clean_stop, id);
-    case Status::stopped: return actor.take(fenced || actor.dice.percent(30) ? restart : fence, id);
-    case Status::starting: return actor.take(fenced ? register_broker : fence, id);
-    default: return fenced && actor.take(unfence, id);
+    case Status::shutting_down:
+      return actor.take(clean_stop, id);
+    case Status::stopped:
+      return actor.take(fenced || actor.dice.percent(30) ? restart : fence, id);
+    case Status::starting:
+      return actor.take(fenced ? register_broker : fence, id);
+    default:
+      return fenced && actor.take(unfence, id);
   }
 }
 
@@ -204,8 +222,9 @@ void recover(Actor& actor) {
 }
 
 void expire_session(Actor& actor) {
-  const BrokerSet silent = actor.conditions().unreachable() |
-                           actor.brokers_where([](const BrokerView& view) { return !view.running(); });
+  const BrokerSet silent =
+      actor.conditions().unreachable() |
+      actor.brokers_where([](const BrokerView& view) { return !view.running(); });
   const BrokerId id = actor.dice.member(silent - actor.controller().fenced);
   if (id != no_broker && actor.take(fence, id)) maybe_spread_metadata(actor);
 }

@@ -12,10 +12,10 @@ namespace tidemark {
 
 // How a run behaves where a move has a choice. Each is a percentage.
 struct Habits {
-  int completion = 0;    // that a move goes on to its next step
-  int propagation = 0;   // that the brokers hear of a controller change at once
-  int aim_at_leader = 0; // that a fault strikes the controller's leader
-  int quick_return = 0;  // that a struck broker comes back within the move
+  int completion = 0;     // that a move goes on to its next step
+  int propagation = 0;    // that the brokers hear of a controller change at once
+  int aim_at_leader = 0;  // that a fault strikes the controller's leader
+  int quick_return = 0;   // that a struck broker comes back within the move
   int weak_acks = 0;
   int large_batches = 0;
   int short_fetches = 0;
@@ -23,7 +23,15 @@ struct Habits {
 
 // Traffic that is held back for now, for each kind the brokers whose traffic it is.
 struct Holds {
-  enum Kind : std::uint8_t { metadata, fetch_request, fetch_reply, alter_request, alter_reply, comeback, kind_count };
+  enum Kind : std::uint8_t {
+    metadata,
+    fetch_request,
+    fetch_reply,
+    alter_request,
+    alter_reply,
+    comeback,
+    kind_count
+  };
 
   std::array<BrokerSet, kind_count> brokers;
 };

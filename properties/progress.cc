@@ -68,7 +68,8 @@ void ProgressChecker::check_laggards(BrokerId id, const BrokerView& leader,
     if (silence > settings_.replica_lag_time_max_ms &&
         leader.follower_offsets[follower] != leader.log_end_offset) {
       findings.report(Property::laggard_evicted, {follower},
-                      "b{} is behind and has been silent for {} ms, but the lag timer of leader b{} proposed nothing",
+                      "b{} is behind and has been silent for {} ms, but the lag timer of leader "
+                      "b{} proposed nothing",
                       follower, silence, id);
     }
   }
@@ -87,7 +88,8 @@ void ProgressChecker::check_stall(BrokerId id, const Observation& seen, Findings
   }
   if (leader.high_watermark >= reached) return;
   findings.report(Property::hw_not_stalled, {id, leader.high_watermark},
-                  "the HW of leader b{} stays at {}, although every replica that may be in the ISR ({}) has reached {}",
+                  "the HW of leader b{} stays at {}, although every replica that may be in the ISR "
+                  "({}) has reached {}",
                   id, leader.high_watermark, to_text(may_count), reached);
 }
 
@@ -100,7 +102,8 @@ void ProgressChecker::check_flap(BrokerId id, const ControllerView& controller,
   for (const BrokerId follower : evicted) {
     if (leader.admitted_at[follower] == leader.shrink_proposed_at) {
       findings.report(Property::isr_stable, {follower},
-                      "leader b{} admitted b{} to an ISR below its minimum, and evicted it again before any time had passed",
+                      "leader b{} admitted b{} to an ISR below its minimum, and evicted it again "
+                      "before any time had passed",
                       id, follower);
     }
   }
@@ -114,13 +117,14 @@ void ProgressChecker::follow_replies(const Step& step, const Observation& seen,
   for (const ProduceReply& reply : seen.produce_replies) {
     const auto waiting = std::ranges::find(unanswered_, reply.write, &Unanswered::write);
     if (waiting == unanswered_.end()) {
-      return findings.report(Property::produce_answered, {}, "w{} got a reply that it was not waiting for",
-                             reply.write);
+      return findings.report(Property::produce_answered, {},
+                             "w{} got a reply that it was not waiting for", reply.write);
     }
     unanswered_.erase(waiting);
   }
   if (step.broker != no_broker && !seen.brokers[step.broker].running()) {
-    std::erase_if(unanswered_, [&](const Unanswered& write) { return write.broker == step.broker; });
+    std::erase_if(unanswered_,
+                  [&](const Unanswered& write) { return write.broker == step.broker; });
   }
 }
 

@@ -57,7 +57,11 @@ void fetch_all(Stage& stage) {
 class RecoveryCheck {
  public:
   RecoveryCheck(const Settings& settings, const Observation& seen, int rounds, Findings& findings)
-      : settings_(settings), seen_(seen), controller_(seen.controller), rounds_(rounds), findings_(findings) {
+      : settings_(settings),
+        seen_(seen),
+        controller_(seen.controller),
+        rounds_(rounds),
+        findings_(findings) {
     for (const BrokerId id : controller_.replicas) {
       if (seen.brokers[id].running()) up_.insert(id);
     }
@@ -72,8 +76,9 @@ class RecoveryCheck {
     }
     for (const BrokerId id : up_) check_replica(id, leader);
     if (leader.isr != controller_.isr) {
-      fail(Property::isr_rejoin, controller_.leader, "leader b{} has the ISR {}, but the controller has {}",
-           controller_.leader, to_text(leader.isr), to_text(controller_.isr));
+      fail(Property::isr_rejoin, controller_.leader,
+           "leader b{} has the ISR {}, but the controller has {}", controller_.leader,
+           to_text(leader.isr), to_text(controller_.isr));
     }
     if (controller_.reassigning()) check_reassignment();
   }
@@ -93,7 +98,8 @@ class RecoveryCheck {
     if (settings_.unclean_leader_election) electable = up_;
     if ((electable & up_).empty()) return;
     const BrokerId id = (electable & up_).front();
-    fail(Property::leader_elected, id, "the partition has no leader, although b{} is up and electable", id);
+    fail(Property::leader_elected, id,
+         "the partition has no leader, although b{} is up and electable", id);
   }
 
   void check_replica(BrokerId id, const BrokerView& leader) {
@@ -101,16 +107,21 @@ class RecoveryCheck {
     const Offset from = std::max(view.log_start_offset, leader.log_start_offset);
     if (view.log_end_offset != leader.log_end_offset ||
         !std::ranges::equal(log_from(view, from), log_from(leader, from))) {
-      fail(Property::logs_converge, id, "the log of b{} (LEO {}) differs from that of leader b{} (LEO {})", id,
+      fail(Property::logs_converge, id,
+           "the log of b{} (LEO {}) differs from that of leader b{} (LEO {})", id,
            view.log_end_offset, controller_.leader, leader.log_end_offset);
     }
     if (!controller_.isr.contains(id)) {
-      fail(Property::isr_rejoin, id, "b{} is up but not in the ISR {}", id, to_text(controller_.isr));
+      fail(Property::isr_rejoin, id, "b{} is up but not in the ISR {}", id,
+           to_text(controller_.isr));
     }
-    const bool may_commit = controller_.isr.size() >= settings_.min_isr(controller_.replicas.size());
+    const bool may_commit =
+        controller_.isr.size() >= settings_.min_isr(controller_.replicas.size());
     if (may_commit && view.high_watermark != leader.log_end_offset) {
-      fail(Property::hw_progress, id, "the HW of b{} is {}, although leader b{} has LEO {} and the ISR is {}", id,
-           view.high_watermark, controller_.leader, leader.log_end_offset, to_text(controller_.isr));
+      fail(Property::hw_progress, id,
+           "the HW of b{} is {}, although leader b{} has LEO {} and the ISR is {}", id,
+           view.high_watermark, controller_.leader, leader.log_end_offset,
+           to_text(controller_.isr));
     }
   }
 
@@ -118,8 +129,10 @@ class RecoveryCheck {
     const BrokerSet staying = controller_.replicas.members() - controller_.removing;
     // Dropping replicas while one that stays is down would cost copies, so that may wait.
     const bool count_falls = controller_.removing.size() > controller_.adding.size();
-    if (!up_.includes(count_falls ? staying : controller_.adding) || (up_ & staying).empty()) return;
-    fail(Property::reassignment_ends, no_broker, "the reassignment to {} is still open, although it adds only {}, and {} are up",
+    if (!up_.includes(count_falls ? staying : controller_.adding) || (up_ & staying).empty())
+      return;
+    fail(Property::reassignment_ends, no_broker,
+         "the reassignment to {} is still open, although it adds only {}, and {} are up",
          to_text(staying), to_text(controller_.adding), to_text(up_));
   }
 

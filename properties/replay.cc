@@ -31,7 +31,8 @@ class Player {
       check_expectations();
     }
     playback_.violation = runner_.violation();
-    if (playback_.violation && playback_.violation->difference) playback_.model_saw = runner_.seen();
+    if (playback_.violation && playback_.violation->difference)
+      playback_.model_saw = runner_.seen();
     playback_.excused = runner_.excused();
     playback_.broken_assumptions = runner_.broken_assumptions();
     return std::move(playback_);
@@ -45,8 +46,12 @@ class Player {
   void add_frame(const Step& step, bool settling) {
     const bool target_silent =
         !target_step_kinds.contains(step.kind) || runner_.target_seen().controller.replicas.empty();
-    Frame frame{step, steps_done_, settling, target_silent ? last_seen() : runner_.target_seen(),
-                runner_.conditions(), runner_.events()};
+    Frame frame{step,
+                steps_done_,
+                settling,
+                target_silent ? last_seen() : runner_.target_seen(),
+                runner_.conditions(),
+                runner_.events()};
     if (target_silent) frame.seen.clear_replies();
     playback_.frames.push_back(std::move(frame));
   }
@@ -56,9 +61,11 @@ class Player {
     if (disabled_ == DisabledSteps::skip) return;
     const Trace& trace = playback_.trace;
     const std::size_t index = steps_done_ - 1;
-    const int line = trace.step_lines.empty() ? static_cast<int>(steps_done_) : trace.step_lines[index];
-    throw InputError(fmt::format("{}: '{}' cannot be taken: {}. Mend the trace, or pass --skip-disabled",
-                                 place(playback_.path, line), to_text(trace.steps[index]), obstacle));
+    const int line =
+        trace.step_lines.empty() ? static_cast<int>(steps_done_) : trace.step_lines[index];
+    throw InputError(
+        fmt::format("{}: '{}' cannot be taken: {}. Mend the trace, or pass --skip-disabled",
+                    place(playback_.path, line), to_text(trace.steps[index]), obstacle));
   }
 
   void check_expectations() {
@@ -70,8 +77,9 @@ class Player {
       if (!fields_.contains(expected.field)) continue;
       const std::string found = field_text(last_seen(), expected.field, expected.broker);
       if (found == expected.value) continue;
-      playback_.unmet = fmt::format("{}: expected {} to be {}, but it is {}", place(playback_.path, expected.line),
-                                    field_path(expected.field, expected.broker), expected.value, found);
+      playback_.unmet = fmt::format(
+          "{}: expected {} to be {}, but it is {}", place(playback_.path, expected.line),
+          field_path(expected.field, expected.broker), expected.value, found);
     }
   }
 

@@ -7,10 +7,13 @@
 namespace tidemark {
 
 Properties checkable_properties(Properties wanted, const Capabilities* capabilities) {
-  if (capabilities == nullptr) return wanted - Properties{Property::lock_step, Property::target_survives};
-  wanted = wanted.with(Property::target_survives) - properties_needing_more_than(capabilities->fields);
+  if (capabilities == nullptr)
+    return wanted - Properties{Property::lock_step, Property::target_survives};
+  wanted =
+      wanted.with(Property::target_survives) - properties_needing_more_than(capabilities->fields);
   if (!capabilities->steps.includes(recovery_steps)) wanted = wanted - recovery_properties;
-  if (!capabilities->steps.contains(StepKind::produce_timeout)) wanted.erase(Property::produce_answered);
+  if (!capabilities->steps.contains(StepKind::produce_timeout))
+    wanted.erase(Property::produce_answered);
   // Refinement speaks of the model, which runs beside a target only in lock step.
   if (!wanted.contains(Property::lock_step)) wanted.erase(Property::refines_spec);
   return wanted;
@@ -119,13 +122,13 @@ void Runner::compare_with_model(BrokerSet brokers) {
       first_difference(cluster_.seen, *target_seen_, fields_, brokers);
   if (!difference) return;
   const auto [field, broker] = *difference;
-  findings_.add({.property = Property::lock_step,
-                 .message = fmt::format("{} is {} in the model, but {} in the target",
-                                        field_path(field, broker),
-                                        field_text(cluster_.seen, field, broker),
-                                        field_text(*target_seen_, field, broker)),
-                 .broker = broker,
-                 .difference = difference});
+  findings_.add(
+      {.property = Property::lock_step,
+       .message = fmt::format("{} is {} in the model, but {} in the target",
+                              field_path(field, broker), field_text(cluster_.seen, field, broker),
+                              field_text(*target_seen_, field, broker)),
+       .broker = broker,
+       .difference = difference});
 }
 
 void Runner::settle(const Step& step) {

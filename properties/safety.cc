@@ -22,7 +22,11 @@ bool is_candidate(const BrokerView& view) { return view.status >= Status::regist
 class StepCheck {
  public:
   StepCheck(SafetyChecker& checker, const Step& step, const Observation& seen, Findings& findings)
-      : checker_(checker), history_(checker.history), step_(step), seen_(seen), findings_(findings) {}
+      : checker_(checker),
+        history_(checker.history),
+        step_(step),
+        seen_(seen),
+        findings_(findings) {}
 
   void run(BrokerSet touched) {
     const Offset committed_before = history_.committed_end();
@@ -41,7 +45,8 @@ class StepCheck {
     for (const BrokerId id : touched) {
       if (!take_in_broker(id)) return;
     }
-    if (history_.committed_end() > committed_before) touched = first_brokers(checker_.settings.brokers);
+    if (history_.committed_end() > committed_before)
+      touched = first_brokers(checker_.settings.brokers);
     for (const BrokerId id : touched) history_.extend_agreement(id, seen_.brokers[id]);
     if (!take_in_replies()) return;
     checker_.assumptions.note_commits(checker_.settings, seen_, history_);
@@ -118,13 +123,15 @@ class StepCheck {
   }
 
   bool refuse_nonsense(WriteId write, Offset offset) {
-    findings_.add({Property::target_survives,
-                   fmt::format("a client was told of w{} at offset {}, which no step wrote", write, offset)});
+    findings_.add(
+        {Property::target_survives,
+         fmt::format("a client was told of w{} at offset {}, which no step wrote", write, offset)});
     return false;
   }
 
   void promise(const Promise& made) {
-    if (!std::exchange(history_.writes[made.write].promised, true)) history_.promises.push_back(made);
+    if (!std::exchange(history_.writes[made.write].promised, true))
+      history_.promises.push_back(made);
   }
 
   void check_promises(std::size_t first) {
@@ -142,15 +149,15 @@ class StepCheck {
 
   void report_loss(const Promise& made, BrokerId leader) {
     const bool acks_one = made.kind == Promise::Kind::acks_one;
-    const std::string told =
-        made.kind == Promise::Kind::read
-            ? fmt::format("a consumer read w{} from b{}", made.write, made.by)
-            : fmt::format("b{} acknowledged w{} under acks={}", made.by, made.write, acks_one ? "1" : "all");
+    const std::string told = made.kind == Promise::Kind::read
+                                 ? fmt::format("a consumer read w{} from b{}", made.write, made.by)
+                                 : fmt::format("b{} acknowledged w{} under acks={}", made.by,
+                                               made.write, acks_one ? "1" : "all");
     // every-ack-durable is acked-durable and more.
     const bool own = !acks_one && findings_.wants(Property::acked_durable);
-    findings_.report(own ? Property::acked_durable : Property::every_ack_durable, {leader, made.offset},
-                     "{} at offset {}, but leader b{} lacks it: {}", told, made.offset, leader,
-                     what_is_at(seen_.brokers[leader], made.offset));
+    findings_.report(own ? Property::acked_durable : Property::every_ack_durable,
+                     {leader, made.offset}, "{} at offset {}, but leader b{} lacks it: {}", told,
+                     made.offset, leader, what_is_at(seen_.brokers[leader], made.offset));
   }
 
   void check_candidates() {
@@ -158,7 +165,8 @@ class StepCheck {
     const ControllerView& controller = seen_.controller;
     for (const BrokerId id : controller.isr | controller.elr) {
       const Offset missing = history_.replicas[id].agrees_until;
-      if (missing >= history_.committed_end() || missing < 0 || !is_candidate(seen_.brokers[id])) continue;
+      if (missing >= history_.committed_end() || missing < 0 || !is_candidate(seen_.brokers[id]))
+        continue;
       findings_.report(Property::candidate_completeness, {id, missing},
                        "w{} is committed at offset {}, but {} member b{} lacks it: {}",
                        history_.committed[missing], missing,
@@ -185,10 +193,10 @@ class StepCheck {
     // A deposed leader is not promised to be current.
     if (seen_.reply.error != Error::none || epoch < checker_.latest_epoch) return;
     if (seen_.reply.offset < checker_.latest_offset) {
-      findings_.report(Property::latest_monotonic, {step_.broker},
-                       "b{} gave latest offset {} in epoch {}, after a client was told {} in epoch {}",
-                       step_.broker, seen_.reply.offset, epoch, checker_.latest_offset,
-                       checker_.latest_epoch);
+      findings_.report(
+          Property::latest_monotonic, {step_.broker},
+          "b{} gave latest offset {} in epoch {}, after a client was told {} in epoch {}",
+          step_.broker, seen_.reply.offset, epoch, checker_.latest_offset, checker_.latest_epoch);
     }
     checker_.latest_offset = seen_.reply.offset;
     checker_.latest_epoch = epoch;

@@ -32,7 +32,8 @@ SettingChoices fixed_settings(SettingChoices chosen, const Capabilities* capabil
     const auto& supported = capabilities->settings.*member;
     if (!supported) return;
     if (chosen.*member && chosen.*member != supported) {
-      throw InputError(fmt::format("the target supports only one value of {}; leave it unset", key));
+      throw InputError(
+          fmt::format("the target supports only one value of {}; leave it unset", key));
     }
     chosen.*member = supported;
   };
@@ -51,19 +52,24 @@ SettingChoices fixed_settings(SettingChoices chosen, const Capabilities* capabil
 Search::Search(const Campaign& campaign, Target* target)
     : campaign_(campaign),
       target_(target),
-      runner_({campaign.protocol.rules, campaign.properties, campaign.assumptions, campaign.faults}, target),
+      runner_({campaign.protocol.rules, campaign.properties, campaign.assumptions, campaign.faults},
+              target),
       scope_(scope_of(campaign, runner_, target)) {}
 
 rc::Gen<std::optional<Found>> Search::runs() {
   using Value = std::optional<Found>;
   return [this](rc::Random random, int /*size*/) {
-    return rc::shrinkable::shrink([found = run_with(random.next())] { return found; }, [this](const Value& found) {
-      if (!found) return rc::Seq<rc::Shrinkable<Value>>();
-      const MinimiseOptions options{scope_.settings, campaign_.faults, campaign_.target.slow, campaign_.shrink_seconds};
-      const Trace shrunk = minimise(found->trace, found->violation, target_, options);
-      runner_.play(shrunk.settings, shrunk.steps);
-      return rc::seq::just(rc::shrinkable::just(Value({shrunk, runner_.violation().value_or(found->violation)})));
-    });
+    return rc::shrinkable::shrink(
+        [found = run_with(random.next())] { return found; },
+        [this](const Value& found) {
+          if (!found) return rc::Seq<rc::Shrinkable<Value>>();
+          const MinimiseOptions options{scope_.settings, campaign_.faults, campaign_.target.slow,
+                                        campaign_.shrink_seconds};
+          const Trace shrunk = minimise(found->trace, found->violation, target_, options);
+          runner_.play(shrunk.settings, shrunk.steps);
+          return rc::seq::just(rc::shrinkable::just(
+              Value({shrunk, runner_.violation().value_or(found->violation)})));
+        });
   };
 }
 

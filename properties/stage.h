@@ -14,7 +14,9 @@ class Stage {
 
   // Takes the step if it is enabled and allowed, and returns whether it did.
   virtual bool attempt(Step step) = 0;
-  bool attempt(StepKind kind, BrokerId broker = no_broker) { return attempt(make_step(kind, broker)); }
+  bool attempt(StepKind kind, BrokerId broker = no_broker) {
+    return attempt(make_step(kind, broker));
+  }
 
   BrokerSet brokers() const { return first_brokers(settings().brokers); }
 

@@ -51,7 +51,8 @@ void search_share(const Campaign& campaign, int job, WorkerSlot& slot,
       slot.heartbeat.store(++beats, std::memory_order_relaxed);
     };
   }
-  const std::optional<double> seconds = campaign.runs ? campaign.seconds : campaign.seconds.value_or(default_seconds);
+  const std::optional<double> seconds =
+      campaign.runs ? campaign.seconds : campaign.seconds.value_or(default_seconds);
   const auto began = std::chrono::steady_clock::now();
   const std::uint64_t shards = campaign.shard.count;
   std::array<std::uint64_t, every_property.size()> failures{};
@@ -117,7 +118,8 @@ void read_messages(std::string_view messages, Harvest& harvest) {
       same->occurrences += header.number;
     } else {
       ++same->occurrences;
-      if (header.number < same->run) *same = {header.number, same->occurrences, header.property, text};
+      if (header.number < same->run)
+        *same = {header.number, same->occurrences, header.property, text};
     }
   }
 }

@@ -28,7 +28,8 @@ volatile std::sig_atomic_t interrupt_seen = 0;
 void note_interrupt(int /*signal*/) { interrupt_seen = 1; }
 
 [[noreturn]] void refuse_start(std::string_view what) {
-  throw TargetUnavailable(fmt::format("cannot start a worker: {}: {}; try fewer --jobs", what, std::strerror(errno)));
+  throw TargetUnavailable(
+      fmt::format("cannot start a worker: {}: {}; try fewer --jobs", what, std::strerror(errno)));
 }
 
 struct Shared {
@@ -48,7 +49,8 @@ struct Worker {
 class Pool {
  public:
   explicit Pool(const Campaign& campaign) : campaign_(campaign) {
-    void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void* memory =
+        mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) refuse_start("mmap");
     shared_ = new (memory) Shared;
   }
@@ -92,7 +94,8 @@ class Pool {
   // An exception must end the child here, not unwind into the parent's code.
   [[noreturn]] void be_worker(int job, pid_t parent, int report_fd) noexcept {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() == parent) work(campaign_, job, shared_->slots[job], shared_->last_run, report_fd);
+    if (getppid() == parent)
+      work(campaign_, job, shared_->slots[job], shared_->last_run, report_fd);
     _exit(0);
   }
 
@@ -123,9 +126,11 @@ class Pool {
     const std::uint64_t run = shared_->slots[job].current_run;
     if (status == 0 && run == no_run) return;
 
-    const std::string cause = worker.hung           ? "hung"
-                              : WIFSIGNALED(status) ? fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
-                                                    : fmt::format("exited with status {}", WEXITSTATUS(status));
+    const std::string cause = worker.hung ? "hung"
+                              : WIFSIGNALED(status)
+                                  ? fmt::format("was ended by signal {} ({})", WTERMSIG(status),
+                                                strsignal(WTERMSIG(status)))
+                                  : fmt::format("exited with status {}", WEXITSTATUS(status));
     const std::string death = fmt::format("worker {} {}", job, cause);
     if (run == no_run || !campaign_.target.make_isolated) {
       harvest_.problems.push_back(death + ", so its share of the runs is incomplete");
@@ -140,7 +145,8 @@ class Pool {
     for (std::size_t job = 0; job < workers_.size(); ++job) {
       Worker& worker = workers_[job];
       const std::uint64_t heartbeat = shared_->slots[job].heartbeat;
-      if (std::exchange(worker.heartbeat, heartbeat) != heartbeat) worker.heartbeat_seen = Clock::now();
+      if (std::exchange(worker.heartbeat, heartbeat) != heartbeat)
+        worker.heartbeat_seen = Clock::now();
       if (worker.report_fd < 0 || Clock::now() - worker.heartbeat_seen < patience) continue;
       worker.hung = true;
       kill(worker.pid, SIGKILL);

@@ -52,12 +52,14 @@ std::span<const Name> names_of(Property) {
 }
 
 std::span<const Name> names_of(Assumption) {
-  static constexpr std::array<Name, 3> all{{
+  static constexpr std::array<Name, 4> all{{
       {"clean-elections", "No unclean election of any kind"},
       {"durable-storage",
        "No replica that has lost committed records is left as the last ISR member or elected as "
        "the last known leader"},
       {"restart-budget", "At most min ISR - 1 unclean restarts"},
+      {"no-forced-election",
+       "No unclean election by setting or on request; the last known leader may be elected"},
   }};
   return all;
 }

@@ -44,7 +44,12 @@ inline constexpr Properties every_property =
 inline constexpr Properties default_properties =
     every_property.without(Property::every_ack_durable);
 
-enum class Assumption : std::uint8_t { clean_elections, durable_storage, restart_budget };
+enum class Assumption : std::uint8_t {
+  clean_elections,
+  durable_storage,
+  restart_budget,
+  no_forced_election
+};
 std::span<const Name> names_of(Assumption);
 
 using Assumptions = SmallSet<Assumption, std::uint8_t>;

@@ -1,0 +1,22 @@
+#include "tidemark/cli/commands.h"
+
+namespace tidemark::cli {
+
+extern const Command check_command;
+extern const Command replay_command;
+extern const Command shrink_command;
+extern const Command list_command;
+
+std::span<const Command* const> commands() {
+  // clang-format off
+  static const std::array all{
+      &check_command,
+      &replay_command,
+      &shrink_command,
+      &list_command,
+  };
+  // clang-format on
+  return all;
+}
+
+}  // namespace tidemark::cli

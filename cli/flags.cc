@@ -1,0 +1,84 @@
+#include "tidemark/cli/flags.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "tidemark/spec/vocabulary/names.h"
+
+namespace tidemark::cli {
+namespace {
+
+constexpr double seconds_max = 1e8;
+
+constexpr std::array<FlagInfo, static_cast<std::size_t>(Flag::markdown) + 1> infos{{
+    {"--protocol", "NAME", "A preset from `list protocols` (default: hardened, or the target's)"},
+    {"--rule", "ID=VALUE", "Change one rule from `list rules`", true},
+    {"--bug", "ID", "The protocol, settings, assumptions and property of a bug from `list bugs`"},
+    {"--config", "FILE", "A Kafka .properties file; open settings then take Kafka's defaults",
+     true},
+    {"--set", "KEY=VALUE", "Fix one setting, such as min.insync.replicas=2", true},
+    {"--faults", "A,B:MAX|none", "The faults from `list faults` that a run may have", true},
+    {"--assume", "A,B|none", "The assumptions to keep, from `list assumptions`", true},
+    {"--property", "A,B", "The properties to check, from `list properties`", true},
+    {"--target", "TARGET", "model, native, kafka, kafka:VERSION or exec:COMMAND"},
+    {"--disk", "simulated|posix", "The disk under the native target"},
+    {"--no-lock-step", "",
+     "Check the properties alone, without comparing the target with the model"},
+    {"--step-timeout", "SECONDS", "How long a target may take over one step (default 10)"},
+    {"--seed", "N", "Decides every random choice (default: a fresh one)"},
+    {"--runs", "N", "Stop after this many runs"},
+    {"--time", "SECONDS", "Stop after this long"},
+    {"--steps", "N", "Steps a run (default 200)"},
+    {"--jobs", "N", "Worker processes (default 1)"},
+    {"--shard", "I/N", "Do only the runs whose number leaves I when divided by N"},
+    {"--keep-going", "", "Collect distinct failures instead of stopping at the first"},
+    {"--shrink-time", "SECONDS", "Shrink each failure for at most this long (default 60)"},
+    {"--skip-disabled", "", "Skip steps that are not enabled, and ignore `expect` lines"},
+    {"--continue", "", "Search on from the end of the trace"},
+    {"--quiet", "", "Print no step table for a trace that passes"},
+    {"--depth", "N", "Bounded model checking to this many steps, instead of induction"},
+    {"--emit-smt", "DIR", "Write each obligation there as SMT-LIB"},
+    {"--bound", "KEY=N", "Change one bound of the search", true},
+    {"--memory", "MB", "Stop before using more memory than this"},
+    {"--from", "PROTOCOL", "The protocol before the change"},
+    {"--to", "PROTOCOL", "The protocol after it; --rule applies to this side"},
+    {"--out", "DIR", "Where traces are saved (default tidemark-out)"},
+    {"--json", "", "Print one JSON object instead of text"},
+    {"--junit", "FILE", "Write a JUnit XML report"},
+    {"--html", "FILE", "Write a self-contained page"},
+    {"--itf", "FILE", "Write the trace in the Informal Trace Format"},
+    {"--markdown", "FILE", "Write the answer as Markdown"},
+}};
+
+}  // namespace
+
+const FlagInfo& flag_info(Flag flag) { return infos[static_cast<std::size_t>(flag)]; }
+
+std::optional<std::string> Flags::text(Flag flag) const {
+  return has(flag) ? std::optional(all(flag).back()) : std::nullopt;
+}
+
+std::optional<std::string> Flags::list(Flag flag) const {
+  return has(flag) ? std::optional(fmt::format("{}", fmt::join(all(flag), ","))) : std::nullopt;
+}
+
+std::optional<long long> Flags::integer(Flag flag, long long least, long long most) const {
+  if (!has(flag)) return std::nullopt;
+  return parse_integer(flag_info(flag).name, all(flag).back(), least, most);
+}
+
+std::optional<double> Flags::seconds(Flag flag) const {
+  if (!has(flag)) return std::nullopt;
+  const std::string& typed = all(flag).back();
+  double value = 0;
+  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
+  if (error != std::errc{} || end != typed.data() + typed.size() ||
+      !(value >= 0 && value <= seconds_max)) {
+    throw InputError(fmt::format("{} is '{:.80}'; give a number of seconds, such as 10 or 0.5",
+                                 flag_info(flag).name, typed));
+  }
+  return value;
+}
+
+}  // namespace tidemark::cli

@@ -1,0 +1,136 @@
+#include "tidemark/properties/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "tidemark/cli/commands.h"
+#include "tidemark/cli/output.h"
+#include "tidemark/cli/progress_line.h"
+#include "tidemark/cli/subject.h"
+#include "tidemark/cli/targets.h"
+
+namespace tidemark::cli {
+namespace {
+
+std::vector<std::string> trace_paths(const std::vector<std::string>& operands) {
+  std::vector<std::string> paths;
+  for (const std::string& operand : operands) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(operand, error)) {
+      paths.push_back(operand);
+      continue;
+    }
+    const auto before = std::ssize(paths);
+    for (std::filesystem::recursive_directory_iterator entry(operand, error), end;
+         !error && entry != end; entry.increment(error)) {
+      if (entry->path().extension() == ".trace") paths.push_back(entry->path().string());
+    }
+    if (error) throw InputError(fmt::format("cannot read {}: {}", operand, error.message()));
+    if (std::ssize(paths) == before) {
+      throw InputError(
+          fmt::format("{} holds no *.trace file; name a trace or another folder", operand));
+    }
+    std::sort(paths.begin() + before, paths.end());
+  }
+  return paths;
+}
+
+// The flags that changed the trace, which its replay command must repeat.
+void add_subject_flags(const Flags& flags, std::vector<std::string>& words) {
+  for (const Flag flag : subject_flags | FlagSet{Flag::no_lock_step, Flag::skip_disabled}) {
+    for (const std::string& value : flags.all(flag)) {
+      words.emplace_back(flag_info(flag).name);
+      if (!flag_info(flag).value.empty()) words.push_back(value);
+    }
+  }
+}
+
+// Plays traces, starting each kind of target once.
+class Replayer {
+ public:
+  explicit Replayer(const Flags& flags)
+      : flags_(flags),
+        target_protocol_(flags.has(Flag::protocol) ? std::nullopt : protocol_of_target(flags)) {}
+
+  Playback play(const std::string& path) {
+    const Trace stored = load_trace(path);
+    const Trace trace = adjusted_trace(flags_, target_protocol_, stored);
+    const bool changed =
+        trace.protocol.rules != stored.protocol.rules || trace.settings != stored.settings;
+    const auto& [choice, target] = started(trace.protocol.rules);
+    Playback playback = replay(
+        trace, target.get(),
+        changed || flags_.has(Flag::skip_disabled) ? DisabledSteps::skip : DisabledSteps::refuse,
+        path);
+    name_target(playback, choice);
+    add_subject_flags(flags_, playback.replay_flags);
+    return playback;
+  }
+
+ private:
+  using Started = std::pair<TargetChoice, std::unique_ptr<Target>>;
+
+  const Started& started(const Rules& rules) {
+    const auto [entry, is_new] = targets_.try_emplace(rules == Rules{});
+    if (is_new) {
+      entry->second.first = choose_target(flags_, rules);
+      entry->second.second = make_sturdy_target(entry->second.first);
+    }
+    return entry->second;
+  }
+
+  const Flags& flags_;
+  std::optional<std::string> target_protocol_;
+  std::map<bool, Started> targets_;  // by whether the rules are hardened's, which picks the default
+};
+
+int search_on(const Flags& flags, const Trace& trace) {
+  Campaign campaign{.target = choose_target(flags, trace.protocol.rules),
+                    .protocol = trace.protocol,
+                    .settings = read_settings(flags),
+                    .assumptions = trace.assumptions,
+                    .properties = trace.properties,
+                    .prefix = trace};
+  if (const std::optional<std::string> list = flags.list(Flag::faults))
+    campaign.faults = FaultLimits::parse(*list);
+  read_effort(flags, campaign);
+  return deliver(flags, run_with_progress(campaign));
+}
+
+int run(const Flags& flags) {
+  const std::vector<std::string> paths = trace_paths(flags.operands);
+  const bool searches = flags.has(Flag::continue_search);
+  if (searches && paths.size() > 1)
+    throw InputError("--continue searches on from one trace; name only one");
+  for (const Flag flag : search_flags) {
+    if (flags.has(flag) && !searches) {
+      throw InputError(fmt::format("a replay needs no {}; leave it out, or add --continue",
+                                   flag_info(flag).name));
+    }
+  }
+  std::vector<Playback> playbacks;
+  {
+    Replayer replayer(flags);
+    for (const std::string& path : paths) playbacks.push_back(replayer.play(path));
+  }
+  if (searches && !playbacks.front().failed()) return search_on(flags, playbacks.front().trace);
+  return deliver(flags, playbacks);
+}
+
+}  // namespace
+
+extern const Command replay_command{
+    "replay",
+    "Run saved or hand-written traces, or folders of them",
+    "TRACE...",
+    subject_flags | target_flags | search_flags | report_flags |
+        FlagSet{Flag::skip_disabled, Flag::continue_search, Flag::quiet, Flag::out},
+    "replay properties/scenarios/first-record.trace\n"
+    "replay properties/scenarios --target kafka\n"
+    "replay failure.trace --rule kafka-7128=on --continue",
+    run};
+
+}  // namespace tidemark::cli

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "tidemark/cli/commands.h"
+#include "tidemark/cli/output.h"
+#include "tidemark/cli/subject.h"
+#include "tidemark/cli/targets.h"
+#include "tidemark/properties/minimise.h"
+#include "tidemark/properties/replay.h"
+#include "tidemark/properties/search.h"
+#include "tidemark/properties/workers.h"
+
+namespace tidemark::cli {
+namespace {
+
+int run(const Flags& flags) {
+  const std::string& path = flags.operands.front();
+  Campaign effort;
+  read_effort(flags, effort);
+  const Trace stored = load_trace(path);
+  const Trace trace = adjusted_trace(
+      flags, flags.has(Flag::protocol) ? std::nullopt : protocol_of_target(flags), stored);
+  const TargetChoice choice = choose_target(flags, trace.protocol.rules);
+  const std::unique_ptr<Target> target = make_sturdy_target(choice);
+  const Playback original = replay(trace, target.get(), DisabledSteps::skip, path);
+  if (!original.violation) {
+    throw InputError(
+        fmt::format("{} breaks no property on target {}, so there is nothing to shrink; "
+                    "name the target or rules on which it fails",
+                    path, choice.name));
+  }
+
+  const InterruptGuard guard;
+  const Capabilities capabilities = target ? target->capabilities() : Capabilities{};
+  MinimiseOptions options{fixed_settings(read_settings(flags), &capabilities), FaultLimits::all(),
+                          choice.slow, effort.seconds.value_or(effort.shrink_seconds),
+                          InterruptGuard::interrupted};
+  if (const std::optional<std::string> list = flags.list(Flag::faults))
+    options.faults = FaultLimits::parse(*list);
+  Playback shrunk = replay(minimise(trace, *original.violation, target.get(), options),
+                           target.get(), DisabledSteps::skip);
+  if (!shrunk.violation) shrunk = original;
+  shrunk.trace.story =
+      fmt::format("{}: {}", name(shrunk.violation->property), shrunk.violation->message);
+  shrunk.path = save_trace(shrunk.trace, effort.out_directory, name(shrunk.violation->property));
+  name_target(shrunk, choice);
+  print_notice(
+      fmt::format("shrunk from {} steps to {}", trace.steps.size(), shrunk.trace.steps.size()));
+  return deliver(flags, std::vector{shrunk});
+}
+
+}  // namespace
+
+extern const Command shrink_command{
+    "shrink",
+    "Make a failing trace smaller, and save it as a new one",
+    "TRACE",
+    subject_flags | target_flags | report_flags | FlagSet{Flag::faults, Flag::time, Flag::out},
+    "shrink failure.trace\n"
+    "shrink failure.trace --target kafka --time 120",
+    run};
+
+}  // namespace tidemark::cli

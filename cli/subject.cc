@@ -1,0 +1,134 @@
+#include "tidemark/cli/subject.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <random>
+
+#include "tidemark/cli/output.h"
+#include "tidemark/properties/catalogue.h"
+#include "tidemark/spec/vocabulary/config_file.h"
+
+namespace tidemark::cli {
+namespace {
+
+constexpr long long count_max = std::numeric_limits<long long>::max();
+// A move may overshoot the run's length, and a saved trace must still load.
+constexpr long long steps_per_run_max = trace_steps_max / 2;
+
+Shard parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) {
+    throw InputError(fmt::format("--shard is '{:.80}'; write I/N, such as 0/4", text));
+  }
+  const auto count =
+      static_cast<int>(parse_integer("N of --shard I/N", text.substr(slash + 1), 1, 1000000));
+  return {static_cast<int>(parse_integer("I of --shard I/N", text.substr(0, slash), 0, count - 1)),
+          count};
+}
+
+}  // namespace
+
+Protocol read_protocol(const Flags& flags, Protocol base) {
+  if (const std::optional<std::string> id = flags.text(Flag::protocol)) base = preset(*id);
+  for (const std::string& rules : flags.all(Flag::rule)) {
+    if (split_list(rules).empty()) set_rule(base.rules, rules);
+    for (const std::string_view assignment : split_list(rules)) set_rule(base.rules, assignment);
+  }
+  check_possible(base.rules);
+  return base;
+}
+
+SettingChoices read_settings(const Flags& flags, SettingChoices base) {
+  std::vector<std::string> warnings;
+  read_configs(flags.all(Flag::config), base, warnings);
+  for (const std::string& warning : warnings) print_notice(warning);
+  for (const std::string_view assignment : flags.all(Flag::set)) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos) {
+      throw InputError(fmt::format(
+          "--set is '{:.80}'; write KEY=VALUE, such as min.insync.replicas=2", assignment));
+    }
+    set_setting(base, assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return base;
+}
+
+void fill_with_defaults(const Protocol& protocol, SettingChoices& settings) {
+  const Settings filled = apply_choices(release_defaults(protocol), settings);
+  if (!settings.replication_factor) {
+    print_notice(fmt::format("no replication factor is set, so taking {} where Kafka would take 1",
+                             filled.replication_factor));
+  }
+  for (const auto& [key, value] : setting_values(filled)) set_setting(settings, key, value);
+  settings.acks = settings.acks.value_or(Acks::all);
+}
+
+Properties read_properties(const Flags& flags, Properties base) {
+  if (const std::optional<std::string> list = flags.list(Flag::property)) {
+    base = parse_names<Properties>("property", *list);
+  }
+  if (flags.has(Flag::no_lock_step)) base.erase(Property::lock_step);
+  if (base.empty()) throw InputError("no property is left to check; name one with --property");
+  return base;
+}
+
+Assumptions read_assumptions(const Flags& flags, Assumptions base) {
+  const std::optional<std::string> list = flags.list(Flag::assume);
+  return list ? parse_names<Assumptions>("assumption", *list) : base;
+}
+
+void read_subject(const Flags& flags, Campaign& campaign) {
+  if (const std::optional<std::string> id = flags.text(Flag::bug)) {
+    if (flags.has(Flag::protocol)) {
+      throw InputError(
+          "--bug brings its own protocol; leave out --protocol, or change single rules with "
+          "--rule");
+    }
+    seek_bug(find_bug(*id), campaign);
+  }
+  campaign.protocol = read_protocol(flags, campaign.protocol);
+  campaign.settings = read_settings(flags, campaign.settings);
+  if (flags.has(Flag::config)) {
+    fill_with_defaults(campaign.protocol, campaign.settings);
+    // No configuration stops an operator, so this would refute every one.
+    campaign.faults[Fault::unclean_election] = 0;
+  }
+  if (const std::optional<std::string> list = flags.list(Flag::faults))
+    campaign.faults = FaultLimits::parse(*list);
+  campaign.assumptions = read_assumptions(flags, campaign.assumptions);
+  campaign.properties = read_properties(flags, campaign.properties);
+}
+
+void read_effort(const Flags& flags, Campaign& campaign) {
+  const std::optional<long long> seed = flags.integer(Flag::seed, 0, count_max);
+  campaign.seed = seed ? *seed : std::random_device()();
+  campaign.runs = flags.integer(Flag::runs, 1, count_max);
+  campaign.seconds = flags.seconds(Flag::time);
+  if (campaign.seconds == 0)
+    throw InputError("--time is 0, which would check nothing; give it some seconds");
+  campaign.steps_per_run = static_cast<int>(
+      flags.integer(Flag::steps, 1, steps_per_run_max).value_or(campaign.steps_per_run));
+  campaign.jobs = static_cast<int>(flags.integer(Flag::jobs, 1, jobs_max).value_or(campaign.jobs));
+  if (const std::optional<std::string> shard = flags.text(Flag::shard)) {
+    if (!seed) throw InputError("shards must share a seed; add --seed N");
+    campaign.shard = parse_shard(*shard);
+  }
+  campaign.keep_going = flags.has(Flag::keep_going);
+  campaign.shrink_seconds = flags.seconds(Flag::shrink_time).value_or(campaign.shrink_seconds);
+  campaign.out_directory = flags.text(Flag::out).value_or("tidemark-out");
+  if (campaign.out_directory.empty()) throw InputError("--out is empty; name a directory");
+}
+
+Trace adjusted_trace(const Flags& flags, const std::optional<std::string>& target_protocol,
+                     Trace trace) {
+  trace.protocol =
+      read_protocol(flags, target_protocol ? preset(*target_protocol) : trace.protocol);
+  trace.settings = apply_choices(trace.settings, read_settings(flags));
+  check_possible(trace.protocol, trace.settings);
+  trace.assumptions = read_assumptions(flags, trace.assumptions);
+  trace.properties = read_properties(flags, trace.properties);
+  return trace;
+}
+
+}  // namespace tidemark::cli

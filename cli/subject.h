@@ -1,0 +1,33 @@
+// From flags to what is checked, and how hard.
+#pragma once
+
+#include "tidemark/cli/flags.h"
+#include "tidemark/properties/campaign.h"
+
+namespace tidemark::cli {
+
+// `base`, or the preset of --protocol, changed by each --rule.
+Protocol read_protocol(const Flags& flags, Protocol base);
+
+// `base`, changed by --config and then --set. Warnings go to stderr.
+SettingChoices read_settings(const Flags& flags, SettingChoices base = {});
+
+// Fixes what is still open to the release's defaults, with a notice on the replica count.
+void fill_with_defaults(const Protocol& protocol, SettingChoices& settings);
+
+// --property and --no-lock-step, and --assume.
+Properties read_properties(const Flags& flags, Properties base);
+Assumptions read_assumptions(const Flags& flags, Assumptions base);
+
+// The protocol, settings, faults, assumptions and properties, from `campaign` as the base and then
+// --bug and the flags above.
+void read_subject(const Flags& flags, Campaign& campaign);
+
+// The seed, the limits, the jobs and where traces go.
+void read_effort(const Flags& flags, Campaign& campaign);
+
+// The trace as the subject flags and the target's own protocol change it.
+Trace adjusted_trace(const Flags& flags, const std::optional<std::string>& target_protocol,
+                     Trace trace);
+
+}  // namespace tidemark::cli

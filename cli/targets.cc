@@ -1,0 +1,116 @@
+#include "tidemark/cli/targets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tidemark/adapters/native/native_target.h"
+#include "tidemark/adapters/process/process_target.h"
+#include "tidemark/cli/data_directory.h"
+#include "tidemark/report/words.h"
+
+namespace tidemark::cli {
+namespace {
+
+constexpr std::string_view exec_prefix = "exec:";
+// A JVM on a busy machine.
+constexpr std::chrono::seconds kafka_start_timeout(120);
+
+struct KafkaRelease {
+  std::string_view target;
+  std::string_view version;
+  std::string_view protocol;
+};
+
+constexpr std::array<KafkaRelease, 3> kafka_releases{{
+    {"kafka", "4.4.0", "kafka-4.4"},
+    {"kafka:4.4.0", "4.4.0", "kafka-4.4"},
+    {"kafka:4.0.1", "4.0.1", "kafka-4.0"},
+}};
+
+const KafkaRelease* find_kafka(std::string_view target) {
+  const auto* found = std::ranges::find(kafka_releases, target, &KafkaRelease::target);
+  return found == kafka_releases.end() ? nullptr : found;
+}
+
+ProcessTimeouts timeouts_of(const Flags& flags) {
+  ProcessTimeouts timeouts;
+  if (const std::optional<double> seconds = flags.seconds(Flag::step_timeout)) {
+    timeouts.step =
+        std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*seconds));
+    if (*seconds == 0) throw InputError("--step-timeout is 0; give the target some time");
+  }
+  return timeouts;
+}
+
+void choose_native(const Flags& flags, TargetChoice& choice) {
+  const Disk disk = parse_named<Disk>("disk", flags.text(Flag::disk).value_or("simulated"));
+  const ProcessTimeouts timeouts = timeouts_of(flags);
+  choice.make = [disk] { return make_native_target(disk); };
+  choice.make_isolated = [make = choice.make, timeouts] {
+    return make_isolated_target(make, timeouts);
+  };
+  choice.step_timeout_seconds = std::chrono::duration<double>(timeouts.step).count();
+  if (disk == Disk::posix)
+    choice.replay_flags.insert(choice.replay_flags.end(), {"--disk", "posix"});
+}
+
+void choose_kafka(const Flags& flags, const KafkaRelease& release, TargetChoice& choice) {
+  const std::string command = fmt::format(
+      "{} {}", report::shell_quoted(data_directory() + "/adapters/kafka/run"), release.version);
+  if (std::system((command + " --build >&2").c_str()) != 0) {
+    throw TargetUnavailable(fmt::format(
+        "the adapter for Kafka {} could not be built; its output is above", release.version));
+  }
+  ProcessTimeouts timeouts = timeouts_of(flags);
+  timeouts.start = kafka_start_timeout;
+  choice.make = [command, timeouts] { return make_exec_target("exec " + command, timeouts); };
+}
+
+TargetFactory exec_factory(const Flags& flags, const std::string& target) {
+  const std::string command = target.substr(exec_prefix.size());
+  if (command.empty()) throw InputError("--target exec: names no command; write exec:COMMAND");
+  return [command, timeouts = timeouts_of(flags)] { return make_exec_target(command, timeouts); };
+}
+
+}  // namespace
+
+TargetChoice choose_target(const Flags& flags, const Rules& rules) {
+  const std::string usual = rules == Rules{} ? "native" : "model";
+  TargetChoice choice{
+      .name = flags.text(Flag::target).value_or(flags.has(Flag::disk) ? "native" : usual)};
+  if (choice.name != usual) choice.replay_flags = {"--target", choice.name};
+  if (flags.has(Flag::disk) && choice.name != "native") {
+    throw InputError("--disk is for --target native only; leave one of them out");
+  }
+  if (choice.name == "model") return choice;
+  choice.slow = true;
+  if (choice.name == "native") {
+    choose_native(flags, choice);
+  } else if (const KafkaRelease* release = find_kafka(choice.name)) {
+    choose_kafka(flags, *release, choice);
+  } else if (choice.name.starts_with(exec_prefix)) {
+    choice.make = exec_factory(flags, choice.name);
+  } else if (choice.name.starts_with("kafka:")) {
+    throw InputError(
+        fmt::format("there is no adapter for {:.80}; use kafka:4.4.0 or kafka:4.0.1", choice.name));
+  } else {
+    refuse_name("target", choice.name, {"model", "native", "kafka", "kafka:4.0.1", "exec:COMMAND"});
+  }
+  if (const std::optional<std::string> timeout = flags.text(Flag::step_timeout)) {
+    choice.replay_flags.insert(choice.replay_flags.end(), {"--step-timeout", *timeout});
+  }
+  return choice;
+}
+
+std::optional<std::string> protocol_of_target(const Flags& flags) {
+  const std::string target = flags.text(Flag::target).value_or("");
+  if (target == "native" || flags.has(Flag::disk)) return std::string(default_preset);
+  if (const KafkaRelease* release = find_kafka(target)) return std::string(release->protocol);
+  if (!target.starts_with(exec_prefix)) return std::nullopt;
+  const std::string claimed = exec_factory(flags, target)()->capabilities().protocol;
+  return claimed.empty() ? std::nullopt : std::optional(claimed);
+}
+
+}  // namespace tidemark::cli

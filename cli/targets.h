@@ -1,0 +1,16 @@
+// From --target and its companions to something that steps can be played on.
+#pragma once
+
+#include "tidemark/cli/flags.h"
+#include "tidemark/properties/campaign.h"
+
+namespace tidemark::cli {
+
+// Without --target: native if the rules are those of `hardened`, and otherwise the model. The first
+// use of a Kafka version builds its adapter.
+TargetChoice choose_target(const Flags& flags, const Rules& rules);
+
+// The preset that the named target follows, if it says so. An exec target is started to ask it.
+std::optional<std::string> protocol_of_target(const Flags& flags);
+
+}  // namespace tidemark::cli

@@ -1,3 +1,16 @@
 tidemark_library(report USES tidemark::properties nlohmann_json::nlohmann_json)
-set_property(SOURCE words.cc APPEND PROPERTY
-  COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE words.cc PROPERTY COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")
+
+# A page must work alone and offline, so its style and script become string literals.
+function(embed literal)
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${file} part)
+    string(APPEND text "${part}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  file(CONFIGURE OUTPUT embedded/${literal} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+endfunction()
+embed(style.inc page/style.css)
+embed(script.inc page/dom.js page/lanes.js page/state.js page/viewer.js)
+target_include_directories(tidemark_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

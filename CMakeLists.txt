@@ -12,7 +12,8 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-foreach(folder spec/vocabulary model impl spec adapters shrinkers properties analysis report cli)
+foreach(folder spec/vocabulary model impl spec adapters shrinkers properties analysis report
+    properties/embed cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -227,7 +227,8 @@ class Broker:
         while self.waiting:
             self.answer_oldest_write("NOT_LEADER_OR_FOLLOWER")
         self.fetching = self.partition.leader != NOBODY
-        if self.config.truncate_to_high_watermark:
+        has_tail = self.high_watermark < self.log.end_offset
+        if self.config.truncate_to_high_watermark and self.fetching and has_tail:
             self._truncate(self.high_watermark)
 
     # Clients.

@@ -123,7 +123,7 @@ std::string_view Child::ask(std::string_view line, std::chrono::milliseconds tim
   std::size_t end = std::string::npos;
   while (end == std::string::npos) {
     if (!await(replies_.reader(), deadline)) {
-      throw NoReply(fmt::format("gave no reply within {:g} s", 1.0 * timeout / 1s));
+      throw TimedOut(fmt::format("gave no reply within {:g} s", 1.0 * timeout / 1s));
     }
     const std::size_t searched = reply_.size();
     if (!read_some(replies_.reader(), reply_)) throw NoReply(how_it_ended());
@@ -132,7 +132,7 @@ std::string_view Child::ask(std::string_view line, std::chrono::milliseconds tim
       throw NoReply(fmt::format("wrote a line of more than {} bytes", line_bytes_max));
     }
     if (end == std::string::npos && Clock::now() > deadline) {
-      throw NoReply(fmt::format("did not end its line within {:g} s", 1.0 * timeout / 1s));
+      throw TimedOut(fmt::format("did not end its line within {:g} s", 1.0 * timeout / 1s));
     }
   }
   if (end + 1 != reply_.size()) {

@@ -19,6 +19,11 @@ class NoReply : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class TimedOut : public NoReply {
+ public:
+  using NoReply::NoReply;
+};
+
 class Child {
  public:
   // Runs in the new process, where stderr is already redirected. Returns the exit status.

@@ -18,6 +18,9 @@ namespace tidemark {
 namespace process {
 namespace {
 
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
 class ProcessTarget final : public Target {
  public:
   ProcessTarget(std::string label, Child::Body body, ProcessTimeouts timeouts)
@@ -45,7 +48,10 @@ class ProcessTarget final : public Target {
     if (!child_) throw TargetFailure("the target has failed, and has not been reset since");
     ++run_.steps;
     run_.last_write = std::max(run_.last_write, step.write);
-    return observe(encode_step(step), timeouts_.step);
+    const Clock::time_point began = Clock::now();
+    observe(encode_step(step), patience_for(step.kind), {step.kind});
+    slowest_step_ = std::max(slowest_step_, Clock::now() - began);
+    return observation_;
   }
 
   // The counts of a process are lost with it.
@@ -83,7 +89,15 @@ class ProcessTarget final : public Target {
                    first ? std::max(timeouts_.start, timeouts_.step) : timeouts_.step);
   }
 
-  const Observation& observe(std::string_view request, std::chrono::milliseconds timeout) {
+  std::chrono::milliseconds patience_for(StepKind kind) const {
+    if (!hung_kinds_.contains(kind)) return timeouts_.step;
+    const auto ample = std::chrono::ceil<std::chrono::milliseconds>(10 * slowest_step_);
+    return std::min(timeouts_.step, std::max(ample, 500ms));
+  }
+
+  // `kinds` holds the step's kind, or nothing for a reset.
+  const Observation& observe(std::string_view request, std::chrono::milliseconds timeout,
+                             StepKinds kinds = {}) {
     try {
       decode_observation(child_->ask(request, timeout), handshake_.capabilities.fields,
                          observation_);
@@ -92,6 +106,12 @@ class ProcessTarget final : public Target {
     } catch (const TargetFailure& error) {
       reported_failure_ = true;
       throw TargetFailure(fmt::format("the target reports: {}", error.what()));
+    } catch (const TimedOut& error) {
+      hung_kinds_ = hung_kinds_ | kinds;
+      const std::string earlier =
+          fmt::format(", having hung in such a step for {:g} s before", 1.0 * timeouts_.step / 1s);
+      throw TargetFailure(give_up(
+          fmt::format("the target {}{}", error.what(), timeout < timeouts_.step ? earlier : "")));
     } catch (const NoReply& error) {
       throw TargetFailure(give_up(fmt::format("the target {}", error.what())));
     } catch (const ProtocolError& error) {
@@ -111,6 +131,8 @@ class ProcessTarget final : public Target {
   Handshake handshake_;
   bool booted_ = false;
   bool reported_failure_ = false;
+  StepKinds hung_kinds_;
+  Clock::duration slowest_step_{};
   RunSoFar run_;
   Observation observation_;
 };

@@ -18,6 +18,8 @@
 namespace tidemark {
 
 struct ProcessTimeouts {
+  // Shrinking repeats a hang many times, so a kind of step that has once used this up then gets
+  // only ten times the slowest reply so far, or half a second if that is more.
   std::chrono::milliseconds step = std::chrono::seconds(10);
   // For the handshake, and for the first reset, in which a program often does its loading.
   std::chrono::milliseconds start = std::chrono::seconds(12);

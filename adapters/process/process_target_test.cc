@@ -250,6 +250,14 @@ TEST_F(Isolated, a_hang_fails_the_run) {
   EXPECT_TRUE(target_->reset({}) == Observation{});
 }
 
+TEST_F(Isolated, a_step_that_hung_before_is_given_less_time) {
+  start({.step = 600ms});
+  EXPECT_EQ(failure_of(StepKind::fence), "the target gave no reply within 0.6 s");
+  target_->reset({});
+  EXPECT_EQ(failure_of(StepKind::fence),
+            "the target gave no reply within 0.5 s, having hung in such a step for 0.6 s before");
+}
+
 TEST_F(Isolated, a_process_that_reports_a_failure_is_kept_if_it_can_reset) {
   start();
   expect_a_good_run();

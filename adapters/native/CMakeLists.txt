@@ -1,1 +1,1 @@
-tidemark_library(native USES tidemark::vocabulary tidemark::impl TESTS_USE tidemark::process)
+tidemark_library(native USES tidemark::vocabulary tidemark::impl)

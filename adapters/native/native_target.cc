@@ -99,6 +99,11 @@ const Observation& NativeTarget::step(const Step& step) {
     observe(*nodes_[step.broker]);
   }
   if (metadata_.size() != entries_before) observe_controller();
+  // No step damages an index. The library mends one quietly, which would hide that it wrote it
+  // wrong.
+  if (std::exchange(world_.counters.index_rebuilds, 0) > 0) {
+    throw TargetFailure("the library had to rebuild an offset index");
+  }
   return world_.observation;
 }
 

@@ -5,6 +5,8 @@ namespace tidemark::cli {
 extern const Command check_command;
 extern const Command replay_command;
 extern const Command shrink_command;
+extern const Command audit_command;
+extern const Command merge_command;
 extern const Command list_command;
 
 std::span<const Command* const> commands() {
@@ -13,6 +15,8 @@ std::span<const Command* const> commands() {
       &check_command,
       &replay_command,
       &shrink_command,
+      &audit_command,
+      &merge_command,
       &list_command,
   };
   // clang-format on

@@ -5,18 +5,19 @@
 
 int main(int argc, char** argv) {
   using namespace tidemark;
-  bool json = false;
+  cli::Flags flags;
   try {
     cli::remember_program_name(argv[0]);
     const std::optional<cli::Invocation> invocation = cli::parse_command_line(argc, argv);
     if (!invocation) return 0;
-    json = invocation->flags.has(cli::Flag::json);
-    return invocation->command->run(invocation->flags);
+    flags = invocation->flags;
+    cli::check_report_paths(flags);
+    return invocation->command->run(flags);
   } catch (const InputError& error) {
     cli::print_notice(error.what());
     return 2;
   } catch (const std::exception& error) {
     // Such as a target that cannot start: nothing is known, which must never look like a pass.
-    return cli::give_up(error.what(), json);
+    return cli::give_up(flags, error.what());
   }
 }

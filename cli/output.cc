@@ -1,45 +1,180 @@
 #include "tidemark/cli/output.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <map>
+
+#include "tidemark/report/itf.h"
 #include "tidemark/report/json.h"
 #include "tidemark/report/summary.h"
+#include "tidemark/report/words.h"
+#include "tidemark/spec/vocabulary/files.h"
 
 namespace tidemark::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr FlagSet file_flags{Flag::junit, Flag::html, Flag::itf, Flag::markdown};
+
 std::string program_name = "tidemark";
+
+std::string_view environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+fs::path resolved(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
+// Missing directories are made when the file is written, so the nearest that exists decides.
+std::string obstacle_to_writing(const fs::path& path) {
+  std::error_code ignored;
+  if (!path.has_filename() || fs::is_directory(path, ignored)) return "it is a directory";
+  fs::path parent = path.parent_path();
+  while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
+  if (!fs::is_directory(parent, ignored)) return parent.string() + " is not a directory";
+  return ::access(parent.c_str(), W_OK) == 0 ? "" : parent.string() + " is not writable";
+}
+
+// The format holds one trace, so a failure goes before any other.
+std::optional<std::string> itf_of(const std::vector<Playback>& traces) {
+  const Playback* chosen = nullptr;
+  for (const Playback& trace : traces) {
+    if (trace.frames.empty() && !trace.trace.steps.empty()) continue;
+    if (chosen == nullptr || (trace.failed() && !chosen->failed())) chosen = &trace;
+  }
+  if (chosen == nullptr) {
+    print_notice("no trace was played, so --itf writes nothing");
+    return std::nullopt;
+  }
+  if (traces.size() > 1) {
+    print_notice(
+        fmt::format("--itf holds only {}; replay each other trace for its own", chosen->path));
+  }
+  return report::playback_itf(*chosen);
+}
+
+std::optional<std::string> content_for(Flag flag, const Report& report) {
+  const report::Page& page = report.page;
+  if (flag == Flag::html) return report::page_html(page, text_style());
+  if (flag == Flag::markdown) return report::page_markdown(page);
+  if (flag == Flag::itf) return itf_of(page.traces);
+  if (!report.suite.cases.empty()) return report::junit_xml(report.suite);
+  return report::junit_xml(
+      {page.title, {report::verdict_case(page.title, page.verdict, page.headline)}});
+}
+
+// One output that fails must not cost the others.
+int put_out(const Flags& flags, const Report& report, std::string_view printed) {
+  std::fwrite(printed.data(), 1, printed.size(), stdout);
+  bool complete = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  if (!complete) print_notice(fmt::format("cannot write to stdout: {}", std::strerror(errno)));
+  for (const Flag flag : file_flags) {
+    if (!flags.has(flag)) continue;
+    try {
+      if (const auto content = content_for(flag, report)) write_file(*flags.text(flag), *content);
+    } catch (const InputError& error) {
+      print_notice(error.what());
+      complete = false;
+    }
+  }
+  return complete || report.page.verdict != Verdict::pass ? exit_status(report.page.verdict) : 2;
+}
+
+bool wants_files(const Flags& flags) {
+  bool wanted = false;
+  for (const Flag flag : file_flags) wanted |= flags.has(flag);
+  return wanted;
+}
+
+std::string playbacks_text(const Flags& flags, const std::vector<Playback>& playbacks) {
+  const report::TextStyle style = text_style();
+  const bool alone = playbacks.size() == 1;
+  std::string text;
+  for (const Playback& playback : playbacks) {
+    text += report::playback_text(playback, playback.failed() || (alone && !flags.has(Flag::quiet)),
+                                  style);
+    if (playback.failed() && !alone) text += '\n';
+  }
+  if (alone) return text;
+  return text + report::verdict_line(report::verdict_of(playbacks),
+                                     report::playbacks_headline(playbacks), style.colour);
+}
 
 }  // namespace
 
 void remember_program_name(const char* name) { program_name = name; }
 
-report::TextStyle text_style() { return {.program = program_name}; }
+report::TextStyle text_style() {
+  const bool colour = ::isatty(STDOUT_FILENO) == 1 && environment("NO_COLOR").empty() &&
+                      environment("TERM") != "dumb";
+  return {.colour = colour, .program = program_name};
+}
 
-void print_notice(std::string_view text) { fmt::print(stderr, "tidemark: {}\n", text); }
+void print_notice(std::string_view text) {
+  fmt::print(stderr, "tidemark: {}\n", report::printable(text));
+}
 
-int give_up(std::string_view reason, bool json) {
-  print_notice(reason);
-  if (json) fmt::print("{}", report::campaign_json({.problems = {std::string(reason)}}));
-  return exit_status(Verdict::inconclusive);
+void check_report_paths(const Flags& flags) {
+  std::map<fs::path, std::string> taken;
+  for (const std::string& input : flags.operands) taken[resolved(input)] = "it is an input";
+  for (const std::string& input : flags.all(Flag::config))
+    taken[resolved(input)] = "it is an input";
+  for (const Flag flag : file_flags) {
+    const std::optional<std::string> path = flags.text(flag);
+    std::error_code ignored;
+    if (!path || fs::is_other(*path, ignored)) continue;
+    const std::string_view name = flag_info(flag).name;
+    const auto [entry, is_new] =
+        taken.try_emplace(resolved(*path), fmt::format("{} writes it too", name));
+    std::string obstacle = is_new ? obstacle_to_writing(entry->first) : entry->second;
+    // As in `replay --html *.trace`, where the shell supplies the missing name.
+    if (path->ends_with(".trace")) obstacle = "that is a trace's name";
+    if (!obstacle.empty()) {
+      throw InputError(
+          fmt::format("{} cannot write '{}': {}; name another file", name, *path, obstacle));
+    }
+  }
+}
+
+int deliver(const Flags& flags, const Report& report) {
+  if (flags.has(Flag::json)) return put_out(flags, report, report.json);
+  return put_out(flags, report,
+                 report.text.empty() ? report::page_text(report.page, text_style()) : report.text);
 }
 
 int deliver(const Flags& flags, const CampaignResult& result) {
-  fmt::print("{}", flags.has(Flag::json) ? report::campaign_json(result)
-                                         : report::campaign_text(result, text_style()));
-  return exit_status(result.verdict);
+  return deliver(flags, Report{report::campaign_page(result), report::campaign_json(result),
+                               report::campaign_suite(result, text_style()),
+                               report::campaign_text(result, text_style())});
 }
 
 int deliver(const Flags& flags, const std::vector<Playback>& playbacks) {
-  if (flags.has(Flag::json)) {
-    fmt::print("{}", report::playbacks_json(playbacks));
-  } else {
-    const bool tables = playbacks.size() == 1 && !flags.has(Flag::quiet);
-    for (const Playback& playback : playbacks) {
-      fmt::print("{}", report::playback_text(playback, tables || playback.failed(), text_style()));
-    }
+  // A page copies its traces, and a long one is large.
+  Report report{.page = {.verdict = report::verdict_of(playbacks)}};
+  if (wants_files(flags)) {
+    report.page = report::playbacks_page(playbacks);
+    report.suite = report::playbacks_suite(playbacks, text_style());
   }
-  return exit_status(report::verdict_of(playbacks));
+  return put_out(
+      flags, report,
+      flags.has(Flag::json) ? report::playbacks_json(playbacks) : playbacks_text(flags, playbacks));
+}
+
+int give_up(const Flags& flags, std::string_view reason) {
+  print_notice(reason);
+  const std::string problem(reason);
+  return put_out(flags, {.page = {"tidemark", Verdict::inconclusive, problem}},
+                 flags.has(Flag::json) ? report::campaign_json({.problems = {problem}}) : "");
 }
 
 }  // namespace tidemark::cli

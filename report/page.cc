@@ -95,9 +95,7 @@ Page campaign_page(const CampaignResult& result) {
 }
 
 Page playbacks_page(const std::vector<Playback>& playbacks) {
-  const auto failed = std::ranges::count_if(playbacks, &Playback::failed);
-  Page page{"tidemark replay", verdict_of(playbacks),
-            fmt::format("{}, of which {} failed", counted(playbacks.size(), "trace"), failed)};
+  Page page{"tidemark replay", verdict_of(playbacks), playbacks_headline(playbacks)};
   Section section{.heading = {"verdict", "trace", "steps", "what broke"}};
   for (const Playback& playback : playbacks) {
     section.rows.push_back({verdict_cell(verdict_of(playback)),

@@ -104,6 +104,11 @@ std::string playback_headline(const Playback& playback) {
   return playback.excused ? text + ", with an excused loss" : text;
 }
 
+std::string playbacks_headline(const std::vector<Playback>& playbacks) {
+  return fmt::format("{} of {} failed", std::ranges::count_if(playbacks, &Playback::failed),
+                     counted(playbacks.size(), "trace"));
+}
+
 std::string promise(Property property) {
   return std::string(names<Property>()[static_cast<std::size_t>(property)].summary);
 }

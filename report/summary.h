@@ -23,6 +23,7 @@ const std::string& failure_message(const Playback& playback);
 
 // The property and the values that break it; for a pass, what was played.
 std::string playback_headline(const Playback& playback);
+std::string playbacks_headline(const std::vector<Playback>& playbacks);
 
 std::string promise(Property property);
 

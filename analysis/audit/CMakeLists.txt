@@ -1,0 +1,1 @@
+tidemark_library(audit USES tidemark::storage tidemark::vocabulary)

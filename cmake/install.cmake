@@ -1,6 +1,7 @@
 # The command, its data and the CMake package. tidemark_library() installs libraries and headers.
 if(TARGET tidemark)
   install(TARGETS tidemark)
+  add_dependencies(tidemark_installed tidemark)
 endif()
 
 # Data keeps the paths that it has in the checkout, so one directory locates either.
@@ -10,6 +11,7 @@ install(DIRECTORY adapters/example adapters/kafka DESTINATION ${data_directory}/
   REGEX "/(target|__pycache__|CMakeLists\\.txt)$|\\.(cc|h)$" EXCLUDE)
 install(DIRECTORY analysis properties DESTINATION ${data_directory} OPTIONAL
   FILES_MATCHING PATTERN "*.trace")
+install(DIRECTORY ci/cluster DESTINATION ${data_directory}/ci USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL
   REGEX "/build[^/]*$" EXCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)

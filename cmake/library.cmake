@@ -1,3 +1,7 @@
+# These build all that is installed, and the tests of the sanitized run.
+if(TIDEMARK_INSTALL)
+  add_custom_target(tidemark_installed)
+endif()
 if(TIDEMARK_TESTS)
   add_custom_target(tidemark_suites)
 endif()
@@ -37,6 +41,7 @@ function(tidemark_library name)
     install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tidemark/${folder})
     install(TARGETS tidemark_${name} EXPORT tidemark
       INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    add_dependencies(tidemark_installed tidemark_${name})
   endif()
 
   if(TIDEMARK_TESTS AND tests)

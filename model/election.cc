@@ -17,10 +17,13 @@ bool may_finish_reassignment(const Rules& rules, const PartitionView& next) {
   return next.isr.includes(needs_all ? staying : next.adding);
 }
 
-void finish_reassignment(PartitionView& next) {
+bool finish_reassignment(Cluster& cluster, PartitionView& next) {
+  if (!next.reassigning() || !may_finish_reassignment(cluster.rules, next)) return false;
+  cluster.events.insert(Event::reassignment_finishes);
   next.replicas = next.replicas.without(next.removing);
   next.isr = next.isr - next.removing;
   next.adding = next.removing = {};
+  return true;
 }
 
 // Below min ISR the HW is frozen, so those who leave the ISR still hold all that is committed.
@@ -55,6 +58,8 @@ bool may_elect_last_known_leader(const Cluster& cluster, const PartitionChange& 
                                  const PartitionView& next) {
   if (!change.elr_enabled || !(next.isr | next.elr).empty()) return false;
   if (next.last_known_leader == no_broker) return false;
+  if (cluster.rules.elr_follows_reassignment && !next.replicas.contains(next.last_known_leader))
+    return false;
   look_up_directory(cluster, change, next.last_known_leader);
   const BrokerSet active_replicas = change.acceptable & next.replicas.members();
   return !cluster.rules.kafka_19522 || active_replicas.contains(next.last_known_leader);
@@ -119,13 +124,14 @@ bool needs_new_leader_epoch(const Rules& rules, const PartitionChange& change,
 PartitionView changed_partition(Cluster& cluster, const PartitionChange& change) {
   const PartitionView& current = cluster.seen.controller;
   PartitionView next = change.wanted;
-  if (next.reassigning() && may_finish_reassignment(cluster.rules, next)) {
-    finish_reassignment(next);
-    cluster.events.insert(Event::reassignment_finishes);
-  }
+  finish_reassignment(cluster, next);
   next.elr = eligible_leaders(cluster, change, next);
   if (const Choice choice = choose_leader(cluster, change, next); choice.leader != next.leader) {
     cluster.events.insert(install_leader(next, choice));
+    // If the elected replica was the last one awaited, no later change may come to finish the move.
+    if (cluster.rules.finish_after_election && finish_reassignment(cluster, next)) {
+      next.elr = choice.unclean ? BrokerSet{} : eligible_leaders(cluster, change, next);
+    }
   }
   if (change.elr_enabled) record_last_known_leader(cluster, next);
   // Without the ELR, the last ISR member is the only record of who may lead next.

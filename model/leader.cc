@@ -114,8 +114,10 @@ Error check_leadership(const Broker& source, BrokerId follower, const FetchReque
 
 bool is_from_old_incarnation(const Broker& leader, BrokerId follower, const FetchRequest& request) {
   const ControllerView& image = leader.image();
-  return leader.rules.kip_903 && request.broker_epoch != unknown &&
-         !image.fenced.contains(follower) && image.broker_epochs[follower] > request.broker_epoch;
+  // A fenced sender may be unfenced again while a proposal to admit it is still on its way.
+  const bool checked = leader.rules.refuse_old_incarnation || !image.fenced.contains(follower);
+  return leader.rules.kip_903 && checked && request.broker_epoch != unknown &&
+         image.broker_epochs[follower] > request.broker_epoch;
 }
 
 void serve_epoch_lookup(const Broker& leader, FetchChannel& channel) {

@@ -95,6 +95,9 @@ class StepCheck {
     const BrokerSet holders = history_.writes[write].holders;
     const int least = leader_min_isr(checker_.settings, seen_.brokers[id], seen_.controller);
     if (holders.size() >= least || !findings_.wants(property)) return;
+    // Only a loss lets an offset be used again after its deletion, and a replica whose log starts
+    // above it then has nothing to compare.
+    if (offset < history_.deleted_until && !checker_.broken_assumptions().empty()) return;
     findings_.report(property, {id, offset},
                      "b{} {} w{} at offset {}, which only {} had held, although min ISR is {}", id,
                      verb, write, offset, to_text(holders), least);

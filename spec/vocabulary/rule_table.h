@@ -39,6 +39,8 @@ TIDEMARK_RULE(
     "A follower drops the reply to a request of another leader epoch (closes H3, stale-reply)")
 TIDEMARK_RULE(kafka_13141, "kafka-13141", release(2, 7, 2),
               "A diverging fetch does not count as the follower's progress")
+TIDEMARK_RULE(refuse_old_incarnation, "refuse-old-incarnation", never,
+              "A fetch with an outdated broker epoch is refused even while its sender is fenced")
 TIDEMARK_RULE(
     atomic_read, "atomic-read", never,
     "A reply's records are copied when it is served; off, they may be read later, on sending")
@@ -127,3 +129,5 @@ TIDEMARK_RULE(
 TIDEMARK_RULE(
     elr_follows_reassignment, "elr-follows-reassignment", never,
     "The ELR and its min ISR are worked out for the assignment that a change leaves behind")
+TIDEMARK_RULE(finish_after_election, "finish-after-election", never,
+              "A reassignment also finishes when an election puts its new replica into the ISR")

@@ -12,6 +12,7 @@
 
 #include "tidemark/report/itf.h"
 #include "tidemark/report/json.h"
+#include "tidemark/report/narration.h"
 #include "tidemark/report/summary.h"
 #include "tidemark/report/words.h"
 #include "tidemark/spec/vocabulary/files.h"
@@ -49,7 +50,7 @@ std::string obstacle_to_writing(const fs::path& path) {
 std::optional<std::string> itf_of(const std::vector<Playback>& traces) {
   const Playback* chosen = nullptr;
   for (const Playback& trace : traces) {
-    if (trace.frames.empty() && !trace.trace.steps.empty()) continue;
+    if (!report::was_played(trace)) continue;
     if (chosen == nullptr || (trace.failed() && !chosen->failed())) chosen = &trace;
   }
   if (chosen == nullptr) {

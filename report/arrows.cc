@@ -41,8 +41,9 @@ class Tracker {
     arrive(std::move(arrow));
   }
   std::string outcome() const {
-    const std::string message = message_text(frame());
-    return message.empty() ? "accepted" : message;
+    const bool accepted =
+        frame().step.kind == StepKind::alter_serve && frame().seen.reply.error == Error::none;
+    return accepted ? "accepted" : message_text(frame());
   }
 
   // A request that is dropped, or whose sender stops, may still arrive.
@@ -134,7 +135,7 @@ class Tracker {
       arrive(leaving(ArrowKind::request, clients_lane, controller_lane, message_text(frame())));
     }
     for (const ProduceReply& reply : frame().seen.produce_replies) {
-      const std::string_view verdict = reply.error == Error::none ? "acknowledged" : "fails";
+      const std::string_view verdict = reply.error == Error::none ? "acked" : "fails";
       arrive(leaving(ArrowKind::reply, writes_[reply.write], clients_lane,
                      fmt::format("w{} {}", reply.write, verdict)));
     }

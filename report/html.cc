@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "tidemark/report/narration.h"
 #include "tidemark/report/page.h"
 #include "tidemark/report/summary.h"
 #include "tidemark/report/viewer_data.h"
@@ -81,11 +82,10 @@ std::string trace_html(const Playback& playback, bool has_overview, const TextSt
     facts.push_back({"replay", command});
   }
   html += facts_html(facts);
-  html +=
-      fmt::format("<details{}><summary>The trace as text</summary>{}</details>\n",
-                  playback.frames.empty() ? " open" : "", element("pre", to_text(playback.trace)));
+  html += fmt::format("<details{}><summary>The trace as text</summary>{}</details>\n",
+                      was_played(playback) ? "" : " open", element("pre", to_text(playback.trace)));
   return fmt::format("<header>\n{}</header>\n{}", html,
-                     playback.frames.empty() ? "" : data_html(playback));
+                     was_played(playback) ? data_html(playback) : "");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tidemark/report/json.h"
 
 #include "tidemark/report/json_parts.h"
+#include "tidemark/report/narration.h"
 #include "tidemark/report/summary.h"
 #include "tidemark/report/words.h"
 
@@ -15,7 +16,7 @@ void add_violation_details(const Playback& playback, Json& object) {
   if (violation.offset != unknown) object["offset"] = violation.offset;
   if (!violation.difference || !playback.model_saw) return;
   const auto [field, broker] = *violation.difference;
-  const Observation& seen = playback.frames.empty() ? playback.start : playback.frames.back().seen;
+  const Observation& seen = seen_before(playback, playback.frames.size());
   Json& difference = object["difference"];
   difference["field"] = field_path(field, broker);
   difference["model"] = field_text(*playback.model_saw, field, broker);

@@ -121,22 +121,15 @@ void losses(const Step& step, const BrokerView& before, Phrases& out) {
 
 void step_itself(const Observation& before, const Frame& frame, Phrases& out) {
   const Step& step = frame.step;
-  const std::string message = message_text(frame);
-  switch (step.kind) {
-    case StepKind::fetch_send:
-      return say(out, "asks for {}", message);
-    case StepKind::fetch_serve:
-    case StepKind::fetch_late:
-      return say(out, "reply: {}", message);
-    case StepKind::power_loss:
-    case StepKind::disk_loss:
-      return losses(step, before.brokers[step.broker], out);
-    case StepKind::register_broker:
-      return say(out, "broker epoch {}", frame.seen.brokers[step.broker].broker_epoch);
-    default:
-      if (message.empty()) return;
-      return say(out, "{}: {}", frame.seen.reply.error == Error::none ? "reply" : "refused",
-                 message);
+  if (step.kind == StepKind::power_loss || step.kind == StepKind::disk_loss) {
+    return losses(step, before.brokers[step.broker], out);
+  }
+  if (step.kind == StepKind::register_broker) {
+    const Epoch epoch = frame.seen.brokers[step.broker].broker_epoch;
+    if (epoch != unknown) say(out, "broker epoch {}", epoch);
+  }
+  if (const std::string message = message_text(frame); !message.empty()) {
+    say(out, "{} {}", step.kind == StepKind::fetch_send ? "asks for" : "reply:", message);
   }
 }
 
@@ -159,6 +152,8 @@ std::string message_text(const Frame& frame) {
   const Reply& reply = frame.seen.reply;
   const FetchRequest& request = frame.seen.request;
   if (reply.error != Error::none) return std::string(name(reply.error));
+  // A target need not show these.
+  if (request == FetchRequest{} && reply == Reply{}) return "";
   switch (frame.step.kind) {
     case StepKind::fetch_send:
       if (request.offset == unknown) return fmt::format("the end of epoch {}", request.last_epoch);
@@ -187,8 +182,6 @@ std::vector<std::string> effects(const Playback& playback, std::size_t index) {
   const bool fatal = index + 1 == playback.frames.size() && playback.violation &&
                      playback.violation->property == Property::target_survives;
   if (fatal) return {"the target fails"};
-  // No target sees a step of the harness, so any replies on show are an earlier step's.
-  if (!target_step_kinds.contains(frame.step.kind)) return {};
 
   const Observation& before = seen_before(playback, index);
   Phrases phrases;

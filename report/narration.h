@@ -8,8 +8,11 @@
 
 namespace tidemark::report {
 
-// The observation from which the frame at `index` started.
+// The observation from which the frame at `index` started. One past the last gives the end.
 const Observation& seen_before(const Playback& playback, std::size_t index);
+
+// A playback that was read from a stored result has no observations.
+inline bool was_played(const Playback& playback) { return playback.start != Observation{}; }
 
 // As a line of a trace, without a fetch's source if that is the follower's leader.
 std::string step_text(const Playback& playback, std::size_t index);

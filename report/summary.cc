@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tidemark/report/narration.h"
 #include "tidemark/report/words.h"
 
 namespace tidemark::report {
@@ -32,7 +33,7 @@ std::string settings_text(const Settings& settings) {
 void add_mismatch(const Playback& playback, std::vector<Fact>& facts) {
   if (!playback.violation->difference || !playback.model_saw) return;
   const auto [field, broker] = *playback.violation->difference;
-  const Observation& seen = playback.frames.empty() ? playback.start : playback.frames.back().seen;
+  const Observation& seen = seen_before(playback, playback.frames.size());
   facts.push_back({"first difference", field_path(field, broker)});
   facts.push_back({"  the model has", field_text(*playback.model_saw, field, broker)});
   facts.push_back({"  the target has", field_text(seen, field, broker)});
@@ -161,8 +162,8 @@ Fact origin(const Failure& failure, std::uint64_t seed) {
 }
 
 std::string campaign_headline(const CampaignResult& result) {
-  const std::string found =
-      result.failures.empty() ? "no violation" : counted(result.failures.size(), "violation");
+  const std::string found = result.failures.empty() ? "a violation was not"
+                                                    : counted(result.failures.size(), "violation");
   return fmt::format("{} found in {} against {} ({}, {:.1f} s)", found,
                      counted(result.tally.runs, "run"), result.target,
                      counted(result.tally.steps, "step"), result.seconds);
@@ -179,8 +180,8 @@ std::vector<Fact> campaign_facts(const CampaignResult& result) {
   facts.push_back({"search", fmt::format("{}, protocol {}, tidemark {}", search,
                                          to_text(result.protocol), version())});
   facts.push_back({"checked", listed(result.properties)});
-  if (tally.steps_refined > 0) {
-    facts.push_back({"refined", fmt::format("{} were also checked against the specification",
+  if (result.properties.contains(Property::refines_spec)) {
+    facts.push_back({"refined", fmt::format("{} checked against the specification",
                                             counted(tally.steps_refined, "step"))});
   }
   const std::vector<std::string> fixed = fixed_settings(result.settings);

@@ -7,6 +7,10 @@
 namespace tidemark::report {
 namespace {
 
+model::Conditions conditions_before(const Playback& playback, std::size_t index) {
+  return index == 0 ? model::Conditions{} : playback.frames[index - 1].conditions;
+}
+
 Json broker_object(const BrokerView& broker) {
   Json object;
   object["status"] = name(broker.status);
@@ -91,16 +95,14 @@ Json opening_object(const Playback& playback, std::size_t first) {
   object["settling"] = false;
   object["lane"] = unknown;
   object["effects"] = object["changes"] = Json::array();
-  object["state"] =
-      state_object(seen_before(playback, first), nullptr,
-                   first == 0 ? model::Conditions{} : playback.frames[first - 1].conditions,
-                   playback.trace.settings);
+  object["state"] = state_object(seen_before(playback, first), nullptr,
+                                 conditions_before(playback, first), playback.trace.settings);
   return object;
 }
 
 Json violation_data(const Playback& playback) {
   const Violation& violation = *playback.violation;
-  const Frame& last = playback.frames.back();
+  const std::size_t end = playback.frames.size();
   const Settings& settings = playback.trace.settings;
   Json object;
   object["property"] = name(violation.property);
@@ -108,10 +110,11 @@ Json violation_data(const Playback& playback) {
   object["offset"] = violation.offset;
   if (playback.model_saw && violation.difference) {
     const auto [field, broker] = *violation.difference;
-    object["model"] = state_object(*playback.model_saw, nullptr, last.conditions, settings);
+    object["model"] =
+        state_object(*playback.model_saw, nullptr, conditions_before(playback, end), settings);
     object["difference"] = {field_path(field, broker),
                             field_text(*playback.model_saw, field, broker),
-                            field_text(last.seen, field, broker)};
+                            field_text(seen_before(playback, end), field, broker)};
   }
   return object;
 }
@@ -123,6 +126,7 @@ std::string viewer_data(const Playback& playback) {
   const std::size_t first = count - std::min(count, viewer_steps_max);
   Json object;
   object["target"] = playback.target;
+  object["failed"] = playback.failed();
   object["controllerLane"] = controller_lane;
   object["steps"].push_back(opening_object(playback, first));
   for (std::size_t index = first; index < count; ++index) {

@@ -9,7 +9,7 @@ namespace tidemark::report {
 inline constexpr std::size_t viewer_steps_max = 2000;
 inline constexpr std::size_t viewer_batches_max = 100;
 
-// JSON of the last steps, of which there must be one.
+// JSON of the last steps.
 std::string viewer_data(const Playback& playback);
 
 }  // namespace tidemark::report

@@ -15,8 +15,8 @@
  *   label: string}} Arrow
  * @typedef {{property: string, broker: number, offset: number, model?: State,
  *   difference?: Difference}} Violation
- * @typedef {{target: string, controllerLane: number, steps: Step[], arrows: Arrow[],
- *   violation?: Violation}} Trace
+ * @typedef {{target: string, failed: boolean, controllerLane: number, steps: Step[],
+ *   arrows: Arrow[], violation?: Violation}} Trace
  */
 
 /**

@@ -60,7 +60,7 @@ class Lanes {
    * @param {number} width
    */
   row(step, index, width) {
-    const culprit = this.trace.violation && index === this.trace.steps.length - 1;
+    const culprit = this.trace.failed && index === this.trace.steps.length - 1;
     const y = this.y(index) + 4;
     return svg(
       "g",
@@ -113,7 +113,9 @@ class Lanes {
     const x2 = lost ? (x1 + this.x(arrow.to)) / 2 : this.x(arrow.to);
     const y2 = this.y(arrow.arrived) + shift;
     const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
-    const label = { x: (x1 + x2) / 2, y: (y1 + y2) / 2 + (shift > 0 ? 11 : -4) };
+    // One step sends one message, so labels that stay near their sender seldom collide.
+    const along = 0.5 / Math.max(1, arrow.arrived - arrow.sent);
+    const label = { x: x1 + (x2 - x1) * along, y: y1 + (y2 - y1) * along + (shift > 0 ? 13 : -4) };
     return svg(
       "g",
       { class: `arrow ${arrow.kind}` },

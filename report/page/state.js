@@ -83,7 +83,8 @@ function logPicture(broker, axis, blamed) {
  */
 function brokerCaption(broker, marks) {
   if (broker.status === "stopped") return ["down, shown as last seen", ...marks].join(" · ");
-  const words = [broker.role === "none" ? "no role" : `${broker.role} in epoch ${broker.leaderEpoch}`];
+  const role = `${broker.role} in epoch ${broker.leaderEpoch}`;
+  const words = [broker.role === "none" ? "no role" : role];
   if (broker.role === "leader") words.push(`its ISR ${broker.isr}`);
   if (broker.status !== "serving") words.push(broker.status);
   if (broker.logStart > 0) words.push(`log start ${broker.logStart}`);
@@ -98,7 +99,7 @@ function controllerCard(state) {
   return html(
     "div",
     "card controller",
-    html("div", "", html("b", "", "controller "), html("span", tone, state.health)),
+    html("div", "", html("b", "", "controller "), html("span", tone, `partition ${state.health}`)),
     fact("leader", `${state.leader} in epoch ${state.leaderEpoch}`),
     fact("ISR", state.isr),
     fact("ELR", state.elr),
@@ -161,7 +162,8 @@ function stepPanel(trace, index) {
   const state = statePanel(trace, index, step.state);
   if (violation?.model && violation.difference) {
     const heading = ["first difference", "model", "target"];
-    const model = html("div", "", html("h3", "", "model"), statePanel(trace, index, violation.model));
+    const expected = statePanel(trace, index, violation.model);
+    const model = html("div", "", html("h3", "", "model"), expected);
     const target = html("div", "", html("h3", "", `target: ${trace.target}`), state);
     parts.push(differenceTable("mismatch", heading, [violation.difference]));
     parts.push(html("div", "sides", model, target));

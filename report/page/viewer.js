@@ -9,12 +9,13 @@ class Viewer {
   constructor(part, trace) {
     // A step leaves out the brokers that it did not change.
     trace.steps.forEach(({ state }, index) => {
-      state.brokers = state.brokers.map((broker, at) => broker ?? trace.steps[index - 1].state.brokers[at]);
+      const earlier = trace.steps[index - 1]?.state.brokers;
+      state.brokers = state.brokers.map((broker, at) => broker ?? earlier[at]);
     });
     this.part = part;
     this.trace = trace;
     this.last = trace.steps.length - 1;
-    this.index = trace.violation ? this.last : 0;
+    this.index = trace.failed ? this.last : 0;
     this.lanes = new Lanes(trace, (index) => this.show(index));
     this.panel = html("div", "panel");
     this.panel.setAttribute("aria-live", "polite");

@@ -1,0 +1,253 @@
+"""Audits the data directories of a real Kafka cluster. ci/audit-cluster calls it.
+
+Usage: cluster.py TIDEMARK CLASS_PATH
+"""
+
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+BROKERS = (1, 2, 3)
+CONTROLLER = 9
+CLUSTER_ID = "VGlkZW1hcmtBdWRpdENJQQ"
+PATIENCE_SECONDS = 180
+
+SETTINGS = """\
+controller.listener.names=CONTROLLER
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT
+auto.create.topics.enable=false
+auto.leader.rebalance.enable=false
+broker.heartbeat.interval.ms=500
+replica.high.watermark.checkpoint.interval.ms=200
+log.flush.start.offset.checkpoint.interval.ms=200
+log.initial.task.delay.ms=100
+log.cleaner.backoff.ms=200
+log.cleaner.min.cleanable.ratio=0.01
+log.cleaner.dedupe.buffer.size=4194304
+log.index.size.max.bytes=65536
+transaction.state.log.num.partitions=1
+"""
+
+Json = dict[str, Any]
+
+
+def require(holds: object, what: str) -> None:
+    if not holds:
+        sys.exit(f"ci/audit-cluster: expected {what}")
+
+
+def wait_for(what: str, holds: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds():
+        require(time.monotonic() < deadline, f"{what} within {PATIENCE_SECONDS} s")
+        time.sleep(0.5)
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [server.getsockname()[1] for server in servers]
+
+
+class Cluster:
+    """The controller has its own process, so stopping brokers never costs the quorum."""
+
+    def __init__(self, root: Path, jars: str, cleanup: ExitStack) -> None:
+        self.root = root
+        self.cleanup = cleanup
+        self.java = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+        self.java += ["-XX:-UsePerfData", "-cp", f"{root}:{jars}"]
+        self.processes: dict[str, subprocess.Popen[str]] = {}
+        nodes = (CONTROLLER, *BROKERS)
+        addresses = {
+            node: f"127.0.0.1:{port}" for node, port in zip(nodes, free_ports(4), strict=True)
+        }
+        source = Path(__file__).with_name("Client.java")
+        javac = ["javac", "-proc:none", "-Xlint:all,-path,-classfile", "-Werror", "-cp", jars]
+        subprocess.run([*javac, "-d", root, source], check=True)
+        for node in nodes:
+            self.format(node, addresses)
+            self.start(node)
+        self.client = self.spawn("client", "Client", ",".join(addresses[node] for node in BROKERS))
+
+    def format(self, node: int, addresses: dict[int, str]) -> None:
+        controls = node == CONTROLLER
+        listener = f"{'CONTROLLER' if controls else 'PLAINTEXT'}://{addresses[node]}"
+        path = self.root / f"b{node}.properties"
+        path.write_text(
+            f"{SETTINGS}node.id={node}\nlog.dirs={self.root}/b{node}\n"
+            f"process.roles={'controller' if controls else 'broker'}\n"
+            f"listeners={listener}\nadvertised.listeners={listener}\n"
+            f"controller.quorum.voters={CONTROLLER}@{addresses[CONTROLLER]}\n"
+        )
+        tool = ["kafka.tools.StorageTool", "format", "--cluster-id", CLUSTER_ID, "--config"]
+        require(self.spawn("format", *tool, str(path)).wait() == 0, "formatting to succeed")
+
+    def spawn(self, name: str, *arguments: str) -> subprocess.Popen[str]:
+        with (self.root / f"{name}.out").open("a") as log:
+            pipe = subprocess.PIPE if name == "client" else None
+            process = subprocess.Popen(
+                [*self.java, *arguments], stdin=pipe, stdout=pipe or log, stderr=log, text=True
+            )
+        self.cleanup.callback(process.wait)
+        self.cleanup.callback(process.kill)
+        self.processes[name] = process
+        return process
+
+    def start(self, node: int) -> None:
+        self.spawn(f"b{node}", "kafka.Kafka", str(self.root / f"b{node}.properties"))
+
+    def stop(self, node: int) -> None:
+        self.processes[f"b{node}"].terminate()
+        self.processes[f"b{node}"].wait(PATIENCE_SECONDS)
+
+    def ask(self, command: str) -> str:
+        assert self.client.stdin and self.client.stdout
+        print(command, file=self.client.stdin, flush=True)
+        answer: str = self.client.stdout.readline().strip()
+        require(answer, f"the client to survive '{command}'")
+        return answer
+
+    def do(self, command: str) -> None:
+        answer = self.ask(command)
+        require(answer == "ok", f"'{command}' to succeed, not: {answer}")
+
+    def until(self, command: str, answer: str = "ok") -> None:
+        wait_for(f"'{command}' to give '{answer}'", lambda: self.ask(command) == answer)
+
+
+class Auditor:
+    def __init__(self, program: Path, root: Path) -> None:
+        self.program = program
+        self.root = root
+
+    def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        command = [str(self.program), "audit", *arguments]
+        return subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
+
+    def show(self, title: str, status: int, directories: str = "b1 b2 b3") -> Json:
+        print(f"\n== {title}\n{self.run(*directories.split()).stdout}", end="", flush=True)
+        outcome = self.run("--json", *directories.split())
+        require(outcome.returncode == status, f"exit status {status}: {outcome.stderr}")
+        result: Json = json.loads(outcome.stdout)
+        return result
+
+    def wait_for(self, topic: str, what: str, holds: Callable[[Json], object]) -> None:
+        """Audits the running cluster again and again. That must never raise an alarm."""
+
+        def reached() -> bool:
+            result = json.loads(self.run("--json", "b1", "b2", "b3").stdout)
+            require(not result["violations"], f"no alarm, not: {result['violations']}")
+            return all(map(holds, partition(result, topic)["replicas"]))
+
+        wait_for(f"{what} on every replica of {topic}", reached)
+
+    def wait_for_offsets(self, topic: str, end: int) -> None:
+        self.wait_for(
+            topic, f"LEO and HW {end}", lambda r: r["log_end_offset"] == r["high_watermark"] == end
+        )
+
+
+def partition(result: Json, topic: str) -> Json:
+    found: Json = next(one for one in result["partitions"] if one["partition"] == f"{topic}-0")
+    return found
+
+
+def healthy(cluster: Cluster, auditor: Auditor) -> None:
+    for topic in ("orders", "accounts"):
+        cluster.until(f"create {topic} 1,2,3")
+        cluster.until(f"describe {topic}", "leader 1 isr [1, 2, 3]")
+        for compression in ("none", "gzip", "snappy", "lz4", "zstd"):
+            for ending in ("plain", "commit", "abort"):
+                cluster.do(f"produce {topic} 30 {compression} {ending}")
+        cluster.do(f"produce {topic} 10 none plain")
+        auditor.wait_for_offsets(topic, int(cluster.ask(f"latest-offset {topic}")))
+    cluster.do("delete-records orders 25")
+    auditor.wait_for("orders", "log start 25", lambda replica: replica["log_start_offset"] == 25)
+    result = auditor.show("healthy", 0)
+    require(not result["notes"], "no notes")
+    for replica in partition(result, "orders")["replicas"]:
+        require(replica["compressed_batches"] > 0, "compressed batches")
+        require(replica["transactional_batches"] > 0, "transactional batches")
+
+
+def compacted(cluster: Cluster, auditor: Auditor) -> None:
+    shutil.copytree(
+        cluster.root / "b3", cluster.root / "b3-earlier", ignore=shutil.ignore_patterns("*.tmp")
+    )
+    cluster.do("configure accounts cleanup.policy compact")
+    cluster.do("configure accounts segment.ms 1000")
+    time.sleep(2)
+    cluster.do("produce accounts 10 gzip plain")
+    auditor.wait_for("accounts", "compaction", lambda r: r["compacted_batches"] > 0)
+    auditor.wait_for("accounts", "removed batches", lambda r: r["absent_offsets"] > 0)
+    result = auditor.show("compacted, beside a copy from before", 0, "b1 b2 b3-earlier")
+    accounts = partition(result, "accounts")
+    require(accounts["replicas"][2]["compacted_batches"] == 0, "an uncompacted copy")
+    require(not accounts["divergences"], "no divergence")
+
+
+def unclean_election(cluster: Cluster, auditor: Auditor) -> None:
+    cluster.do("create ledger 1,2")
+    cluster.until("describe ledger", "leader 1 isr [1, 2]")
+    cluster.do("produce ledger 20 none plain")
+    auditor.wait_for_offsets("ledger", 20)
+    cluster.stop(2)
+    cluster.until("describe ledger", "leader 1 isr [1]")
+    cluster.do("produce ledger 30 none plain")
+    cluster.stop(1)
+    auditor.show("two brokers stopped, one of them behind", 0)
+
+    cluster.start(2)
+    cluster.until("elect-unclean ledger")
+    cluster.until("describe ledger", "leader 2 isr [2]")
+    cluster.do("produce ledger 10 lz4 plain")
+    checkpoint = cluster.root / "b2" / "replication-offset-checkpoint"
+    wait_for("b2's checkpoint", lambda: "ledger 0 30" in checkpoint.read_text())
+    result = auditor.show("after an unclean election", 1)
+    blamed = {(one["partition"], one["property"], one["offset"]) for one in result["violations"]}
+    require(blamed == {("ledger-0", "committed-stable", 20)}, f"only offset 20, not {blamed}")
+    ledger = partition(result, "ledger")
+    require(ledger["divergences"][0]["below_high_watermark_of"] == ["b1", "b2"], "both HWs above")
+    foretold = {
+        "leader": "b2",
+        "follower": "b1",
+        "from": 50,
+        "to": 20,
+        "below_high_watermark": True,
+    }
+    require(foretold in ledger["truncations"], f"the truncation {foretold}")
+
+    cluster.start(1)
+    cluster.until("describe ledger", "leader 2 isr [1, 2]")
+    log = (cluster.root / "b1.out").read_text(errors="replace").splitlines()
+    done = [line for line in log if "ledger-0" in line and "Truncating to offset 20" in line]
+    require(done, "Kafka to truncate where the audit foretold")
+    auditor.wait_for_offsets("ledger", 30)
+    auditor.show("healed: Kafka has truncated b1 to 20", 0)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    root = Path(tempfile.mkdtemp(prefix="tidemark-audit-"))
+    print(f"The cluster's data and logs are in {root}, and stay there on a failure.", flush=True)
+    with ExitStack() as cleanup:
+        cluster = Cluster(root, sys.argv[2], cleanup)
+        auditor = Auditor(Path(sys.argv[1]).resolve(), root)
+        for stage in (healthy, compacted, unclean_election):
+            stage(cluster, auditor)
+    shutil.rmtree(root)
+    print("\nci/audit-cluster: passed")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+"""Reads each report with a parser that Tidemark has no part in."""
+
+import json
+import os
+import pty
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+PROGRAM = str(Path(os.environ.get("TIDEMARK_BINARY", "build/tidemark")).resolve())
+LOSS = "tidemark-trace 1\nproperty every-ack-durable\nproduce b1 acks=1\ncrash b1\nfence b1\n"
+SEARCH = "check --protocol kafka-0.10 --property min-copies,controller-shape --keep-going --seed 1"
+
+
+class Reports(unittest.TestCase):
+    def setUp(self) -> None:
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (self.home / "loss.trace").write_text(LOSS)
+
+    def call(self, arguments: str, status: int) -> subprocess.CompletedProcess[str]:
+        command = [PROGRAM, *shlex.split(arguments)]
+        done = subprocess.run(command, cwd=self.home, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def result(self, arguments: str, status: int) -> Any:
+        return json.loads(self.call(f"{arguments} --json", status).stdout)
+
+    def cases(self) -> dict[str, ElementTree.Element]:
+        tree = ElementTree.parse(self.home / "junit.xml")
+        return {case.attrib["name"]: case[0] for case in tree.iter("testcase")}
+
+    def test_junit_has_a_case_for_each_property_and_a_command_that_replays(self) -> None:
+        out = shlex.quote('<it\'s & "odd">')
+        self.call(f"{SEARCH} --property hw-not-stalled --runs 300 --out {out} --junit junit.xml", 1)
+        cases = self.cases()
+        self.assertLessEqual({"min-copies", "controller-shape", "hw-not-stalled"}, set(cases))
+        self.assertEqual(cases["min-copies"].tag, "failure")
+        command = (cases["min-copies"].text or "").split("replay: ")[1].splitlines()[0]
+        again = subprocess.run(command, shell=True, cwd=self.home, capture_output=True, check=False)
+        self.assertTrue(again.stdout.startswith(b"FAIL min-copies"), again)
+
+    def test_target_that_cannot_start_replaces_a_green_junit_file(self) -> None:
+        self.call("check --target model --runs 5 --junit junit.xml", 0)
+        self.assertEqual({case.tag for case in self.cases().values()} - {"skipped"}, {"system-out"})
+        target = shlex.quote("exec:printf '\\377\\033<' >&2")
+        result = self.result(f"check --target {target} --junit junit.xml", 3)
+        self.assertEqual(result["verdict"], "inconclusive")
+        self.assertIn("error", {case.tag for case in self.cases().values()})
+
+    def test_replay_json_reports_an_unmet_expectation(self) -> None:
+        (self.home / "wish.trace").write_text("tidemark-trace 1\ntick\nexpect b1.role=follower\n")
+        result = self.result("replay loss.trace wish.trace", 1)
+        self.assertEqual((result["verdict"], result["runs"], result["steps"]), ("violation", 2, 4))
+        broken = [violation["property"] for violation in result["violations"]]
+        self.assertEqual(broken, ["every-ack-durable", "expect"])
+
+    def test_itf_has_every_variable_in_every_state_and_no_plain_number(self) -> None:
+        self.call("replay loss.trace --itf out/loss.itf.json", 1)
+        trace = json.loads((self.home / "out/loss.itf.json").read_text())
+        self.assertEqual([state.pop("#meta")["index"] for state in trace["states"]], [*range(4)])
+        for state in trace["states"]:
+            self.assertEqual(list(state), trace["vars"])
+            json.loads(json.dumps(state), parse_int=self.fail)
+        last = trace["states"][-1]
+        self.assertEqual(last["controller"]["isr"], {"#set": [{"#bigint": "2"}, {"#bigint": "3"}]})
+        self.assertEqual(last["brokers"]["#map"][0][1]["status"], "stopped")
+
+    def test_merged_shards_equal_the_whole_campaign_even_without_their_traces(self) -> None:
+        whole = self.result(f"{SEARCH} --runs 300", 1)
+        for index in range(3):
+            shard = self.call(f"{SEARCH} --runs 300 --shard {index}/3 --out gone --json", 1)
+            (self.home / f"{index}.json").write_text(shard.stdout)
+        (self.home / "gone").rename(self.home / "elsewhere")
+        merged = self.result("merge 2.json 0.json 1.json", 1)
+        for field in ("runs", "steps", "excused", "probes"):
+            self.assertEqual(merged[field], whole[field], field)
+        counts = [
+            {v["property"]: v["occurrences"] for v in r["violations"]} for r in (merged, whole)
+        ]
+        self.assertEqual(counts[0], counts[1])
+        self.call(f"replay {merged['violations'][0]['trace']}", 1)
+        self.assertIn("^ breaks min-copies", self.call("merge 0.json 1.json 2.json", 1).stdout)
+
+    def test_shard_that_was_killed_or_could_not_start_counts_as_missing(self) -> None:
+        search = "check --seed 1 --runs 9 --json --target"
+        (self.home / "0.json").write_text(self.call(f"{search} model --shard 0/3", 0).stdout)
+        (self.home / "1.json").write_text(self.call(f"{search} exec:false --shard 1/3", 3).stdout)
+        (self.home / "2.json").touch()
+        self.assertIn("missing: 1-2", self.call("merge 0.json 1.json 2.json", 3).stdout)
+
+    def test_report_never_replaces_an_input_or_another_report(self) -> None:
+        (self.home / "input").write_text(LOSS)
+        for arguments, reason in {
+            "input --html ./input": "it is an input",
+            "--html loss.trace input": "a trace's name",
+            "input --html same --junit same": "--junit writes it too",
+            "input --html .": "it is a directory",
+            "input --html input/page.html": "is not a directory",
+        }.items():
+            self.assertIn(reason, self.call(f"replay {arguments}", 2).stderr)
+        for kept in ("input", "loss.trace"):
+            self.assertEqual((self.home / kept).read_text(), LOSS)
+
+    def test_report_that_cannot_be_written_costs_no_other_and_is_no_pass(self) -> None:
+        self.call("check --target model --runs 5 --junit /dev/full --html page.html", 2)
+        self.assertTrue((self.home / "page.html").exists())
+
+    def test_colour_only_on_a_terminal_that_wants_it(self) -> None:
+        def on_terminal(**environment: str) -> bytes:
+            ours, theirs = pty.openpty()
+            command = [PROGRAM, "replay", "loss.trace"]
+            with subprocess.Popen(command, cwd=self.home, stdout=theirs, env=environment):
+                os.close(theirs)
+                printed = os.read(ours, 1 << 16)
+            os.close(ours)
+            return printed
+
+        self.assertIn(b"\x1b[", on_terminal(TERM="xterm", NO_COLOR=""))
+        self.assertNotIn(b"\x1b[", on_terminal(TERM="xterm", NO_COLOR="1"))
+        self.assertNotIn(b"\x1b[", on_terminal(TERM="dumb"))
+        self.assertNotIn("\x1b[", self.call("replay loss.trace", 1).stdout)
+
+    def test_audit_gives_its_verdict_in_every_format(self) -> None:
+        segment = self.home / "<b|1>" / "orders-0" / f"{0:020}.log"
+        segment.parent.mkdir(parents=True)
+        segment.touch()
+        self.assertIn("no second replica", self.call("audit '<b|1>'", 0).stdout)
+        segment.write_bytes(b"\xff" * 100)
+        result = self.result("audit '<b|1>' --junit junit.xml --markdown audit.md", 1)
+        self.assertEqual(result["violations"][0]["partition"], "orders-0")
+        self.assertEqual(self.cases()["data-intact"].tag, "failure")
+        self.assertIn(r"| orders-0 | \<b\|1\> |", (self.home / "audit.md").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -7,6 +7,7 @@ extern const Command replay_command;
 extern const Command shrink_command;
 extern const Command audit_command;
 extern const Command merge_command;
+extern const Command explore_command;
 extern const Command list_command;
 
 std::span<const Command* const> commands() {
@@ -17,6 +18,7 @@ std::span<const Command* const> commands() {
       &shrink_command,
       &audit_command,
       &merge_command,
+      &explore_command,
       &list_command,
   };
   // clang-format on

@@ -14,19 +14,32 @@ constexpr std::string_view clear_line = "\r\x1b[K";
 
 }  // namespace
 
+ProgressLine::ProgressLine()
+    : terminal_(isatty(STDERR_FILENO) != 0), due_(terminal_ ? redraw_seconds : log_line_seconds) {}
+
+ProgressLine::~ProgressLine() {
+  if (terminal_) std::fwrite(clear_line.data(), 1, clear_line.size(), stderr);
+}
+
+bool ProgressLine::is_due(double seconds) {
+  if (seconds < due_) return false;
+  due_ = seconds + (terminal_ ? redraw_seconds : std::max(log_line_seconds, seconds / 4));
+  return true;
+}
+
+void ProgressLine::show(std::string_view text) const {
+  fmt::print(stderr, "{}{}{}", terminal_ ? clear_line : "", text, terminal_ ? "" : "\n");
+}
+
 CampaignResult run_with_progress(Campaign campaign) {
-  const bool terminal = isatty(STDERR_FILENO) != 0;
-  double due = terminal ? redraw_seconds : log_line_seconds;
+  ProgressLine line;
   campaign.on_progress = [&](const Tally& tally, double seconds) {
-    if (seconds < due) return;
-    due = seconds + (terminal ? redraw_seconds : std::max(log_line_seconds, seconds / 4));
-    fmt::print(stderr, "{}seed {}: {:.0f} s, {} runs, {} steps, {:.0f} steps/s{}",
-               terminal ? clear_line : "", campaign.seed, seconds, tally.runs, tally.steps,
-               static_cast<double>(tally.steps) / seconds, terminal ? "" : "\n");
+    if (!line.is_due(seconds)) return;
+    line.show(fmt::format("seed {}: {:.0f} s, {} runs, {} steps, {:.0f} steps/s", campaign.seed,
+                          seconds, tally.runs, tally.steps,
+                          static_cast<double>(tally.steps) / seconds));
   };
-  CampaignResult result = run_campaign(campaign);
-  if (terminal) fmt::print(stderr, "{}", clear_line);
-  return result;
+  return run_campaign(campaign);
 }
 
 }  // namespace tidemark::cli

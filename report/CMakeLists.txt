@@ -1,4 +1,4 @@
-tidemark_library(report USES tidemark::properties tidemark::audit nlohmann_json::nlohmann_json)
+tidemark_library(report USES tidemark::properties tidemark::explore tidemark::audit nlohmann_json::nlohmann_json)
 set_property(SOURCE words.cc PROPERTY COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")
 
 # A page must work alone and offline, so its style and script become string literals.

@@ -9,15 +9,16 @@
 
 namespace tidemark {
 
-// All but the last limit each run.
+inline constexpr int explored_writes_max = 50;
+
+// Each limits one run.
 struct Bounds {
-  int depth = 12;     // steps
-  int writes = 2;     // batches
-  int records = 1;    // in a batch
-  int faults = 2;     // of all kinds together
-  int ticks = 1;      // each longer than replica.lag.time.max.ms
-  int partial = 0;    // 1: a step may copy, apply, keep or delete only a part of what there is
-  int memory = 2048;  // MiB; reaching it leaves the search incomplete
+  int depth = 12;   // steps
+  int writes = 2;   // batches
+  int records = 1;  // in a batch
+  int faults = 2;   // of all kinds together
+  int ticks = 1;    // each longer than replica.lag.time.max.ms
+  int partial = 0;  // 1: a step may copy, apply, keep or delete only a part of what there is
 
   bool operator==(const Bounds&) const = default;
 };

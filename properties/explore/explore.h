@@ -8,6 +8,9 @@
 
 namespace tidemark {
 
+// A level's states are numbered in 32 bits.
+inline constexpr int explored_megabytes_max = 64000;
+
 struct Coverage {
   std::uint64_t states = 0;  // distinct
   std::uint64_t steps = 0;   // taken from them
@@ -25,6 +28,7 @@ struct Exploration {
   Bounds bounds;
 
   std::optional<double> seconds;
+  int megabytes = 2000;       // for the states; from 1 to explored_megabytes_max
   bool keep_going = false;    // a shortest counterexample for each property, instead of the first
   std::string out_directory;  // empty: save no traces
   std::function<bool()> interrupted;
@@ -39,8 +43,9 @@ struct ExplorationResult {
   Properties properties;           // those that were checked
   ProbeCounts probes;              // steps with each rare event
   Epoch leader_epoch_max = 0;
-  std::vector<Failure> failures;  // no shorter run within the bounds breaks the same property
-  std::string stopped_by;         // the limit that ended the search, as a sentence; or empty
+  std::vector<Failure> failures;      // no shorter run within the bounds breaks the same property
+  std::string stopped_by;             // the limit that ended the search, as a sentence; or empty
+  std::vector<std::string> problems;  // such as a trace that could not be saved
 };
 
 // Runs in this process, on one core. Throws InputError for an exploration that cannot exist.

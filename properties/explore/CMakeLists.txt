@@ -1,0 +1,1 @@
+tidemark_library(explore USES tidemark::properties PkgConfig::xxhash)

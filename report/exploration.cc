@@ -1,0 +1,127 @@
+#include "tidemark/report/exploration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tidemark/report/json_parts.h"
+#include "tidemark/report/summary.h"
+#include "tidemark/report/words.h"
+
+namespace tidemark::report {
+namespace {
+
+std::string headline(const ExplorationResult& result) {
+  const std::string states = counted(result.coverage.states, "state");
+  if (!result.failures.empty()) {
+    return fmt::format("{} in {}; no shorter run within the bounds breaks the same property",
+                       counted(result.failures.size(), "violation"), states);
+  }
+  if (result.complete) return fmt::format("no violation in all {} within the bounds", states);
+  return fmt::format("no violation in {}, but the bounds were not covered", states);
+}
+
+// Each key with the values that it took, such as min.insync.replicas=1|2.
+std::string settings_text(const std::vector<Settings>& all) {
+  std::vector<std::string> items;
+  for (std::size_t key = 0; key < setting_values({}).size(); ++key) {
+    std::vector<std::string> values;
+    for (const Settings& settings : all) {
+      const std::string value = setting_values(settings)[key].second;
+      if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+    }
+    items.push_back(fmt::format("{}={}", setting_values({})[key].first, joined(values, "|")));
+  }
+  return joined(items, " ");
+}
+
+std::string bounds_text(const Bounds& bounds) {
+  std::vector<std::string> items;
+  for (const auto& [key, value] : bound_values(bounds)) {
+    items.push_back(fmt::format("{}={}", key, value));
+  }
+  return joined(items, " ");
+}
+
+template <typename Set>
+std::string spaced_names(Set set) {
+  std::vector<std::string> ids;
+  for (const auto member : set) ids.emplace_back(name(member));
+  return ids.empty() ? "nothing" : joined(ids, ", ");
+}
+
+std::string probes_text(const ProbeCounts& probes, bool reached) {
+  std::vector<std::string> ids;
+  for (const auto& [id, count] : probes) {
+    if ((count > 0) == reached) ids.push_back(id);
+  }
+  return ids.empty() ? "nothing" : joined(ids, ", ");
+}
+
+std::vector<Fact> facts(const Exploration& exploration, const ExplorationResult& result) {
+  const Coverage& coverage = result.coverage;
+  std::vector<Fact> all;
+  for (const std::string& problem : result.problems) all.push_back({"problem", problem});
+  if (!result.stopped_by.empty()) {
+    all.push_back({"stopped", fmt::format("{}, having checked every run of up to {}",
+                                          result.stopped_by, counted(coverage.depth, "step"))});
+  }
+  all.push_back({"search", fmt::format("{} in {:.1f} s and {} MB, protocol {}, tidemark {}",
+                                       counted(coverage.steps, "step"), coverage.seconds,
+                                       grouped((coverage.bytes + 999'999) / 1'000'000),
+                                       to_text(exploration.protocol), version())});
+  all.push_back({"bounds", bounds_text(exploration.bounds)});
+  all.push_back({"settings", settings_text(result.settings)});
+  all.push_back({"faults", to_text(exploration.faults)});
+  if (!result.failures.empty()) return all;
+  all.push_back({"checked", spaced_names(result.properties)});
+  all.push_back({"assuming", spaced_names(exploration.assumptions)});
+  all.push_back({"reached", fmt::format("leader epoch {}; {}", result.leader_epoch_max,
+                                        probes_text(result.probes, true))});
+  all.push_back({"not reached", probes_text(result.probes, false)});
+  return all;
+}
+
+}  // namespace
+
+std::string exploration_text(const Exploration& exploration, const ExplorationResult& result,
+                             const TextStyle& style) {
+  std::string text;
+  for (const Failure& failure : result.failures) {
+    text += playback_text(failure.playback, true, style) + "\n";
+  }
+  return text + verdict_line(result.verdict, headline(result), style.colour) +
+         facts_text(facts(exploration, result), style.colour);
+}
+
+std::string exploration_json(const Exploration& exploration, const ExplorationResult& result) {
+  const Protocol& protocol = exploration.protocol;
+  Json object = result_object(result.verdict);
+  object["target"] = "model";
+  object["states"] = result.coverage.states;
+  object["complete"] = result.complete;
+  object["depth"] = result.coverage.depth;
+  object["steps"] = result.coverage.steps;
+  object["seconds"] = result.coverage.seconds;
+  object["bytes"] = result.coverage.bytes;
+  object["protocol"] = protocol.preset;
+  object["rules"] = rule_changes(preset(protocol.preset).rules, protocol.rules);
+  object["settings"] = fixed_settings(exploration.settings);
+  for (const auto& [key, value] : bound_values(exploration.bounds)) {
+    object["bounds"][std::string(key)] = value;
+  }
+  object["faults"] = to_text(exploration.faults);
+  object["assumptions"] = name_array(exploration.assumptions);
+  object["properties"] = name_array(result.properties);
+  object["problems"] = result.problems;
+  if (!result.stopped_by.empty()) object["problems"].push_back(result.stopped_by);
+  object["leader_epoch_max"] = result.leader_epoch_max;
+  object["probes"] = result.probes;
+  object["violations"] = Json::array();
+  for (const Failure& failure : result.failures) {
+    object["violations"].push_back(violation_object(failure.playback));
+  }
+  return json_text(object);
+}
+
+}  // namespace tidemark::report

@@ -83,24 +83,21 @@ FaultLimits default_explored_faults() {
 
 std::vector<Settings> starting_settings(const Protocol& protocol, const SettingChoices& choices,
                                         Assumptions assumptions) {
-  const int brokers = choices.brokers.value_or(brokers_max);
   const bool may_be_unclean = !assumptions.contains(Assumption::clean_elections);
   std::vector<Settings> all;
   SettingChoices one = choices;
-  for (const int replicas : chosen_or(choices.replication_factor, {2, 3})) {
-    one.replication_factor = choices.replication_factor.value_or(std::min(replicas, brokers));
-    for (const int min_isr : chosen_or(choices.min_insync_replicas, {1, 2})) {
-      one.min_insync_replicas = min_isr;
-      for (const bool elr :
-           chosen_or(choices.eligible_leader_replicas, off_or_also_on(supports_elr(protocol)))) {
-        one.eligible_leader_replicas = elr;
-        for (const bool unclean :
-             chosen_or(choices.unclean_leader_election, off_or_also_on(may_be_unclean))) {
-          one.unclean_leader_election = unclean;
-          const Settings settings = apply_choices({}, one);
-          check_possible(protocol, settings);
-          if (std::ranges::find(all, settings) == all.end()) all.push_back(settings);
-        }
+  one.replication_factor = choices.replication_factor.value_or(choices.brokers.value_or(2));
+  for (const int min_isr : chosen_or(choices.min_insync_replicas, {1, 2})) {
+    one.min_insync_replicas = min_isr;
+    for (const bool elr :
+         chosen_or(choices.eligible_leader_replicas, off_or_also_on(supports_elr(protocol)))) {
+      one.eligible_leader_replicas = elr;
+      for (const bool unclean :
+           chosen_or(choices.unclean_leader_election, off_or_also_on(may_be_unclean))) {
+        one.unclean_leader_election = unclean;
+        const Settings settings = apply_choices({}, one);
+        check_possible(protocol, settings);
+        if (std::ranges::find(all, settings) == all.end()) all.push_back(settings);
       }
     }
   }

@@ -121,6 +121,7 @@ class Encoder {
   void put_metadata() {
     const ControllerView& controller = cluster_.seen.controller;
     put_controller(controller);
+    put(cluster_.nobody_was_last_leader);
     int oldest = controller.metadata_offset;
     for (const BrokerId id : brokers_) {
       const BrokerView& view = cluster_.seen.brokers[id];

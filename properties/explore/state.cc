@@ -208,6 +208,7 @@ void undo(State& state, const Step& step, const State& before) {
   cluster.seen.controller = before.cluster.seen.controller;
   cluster.metadata_log.resize(before.cluster.metadata_log.size());
   cluster.refused_sequence = before.cluster.refused_sequence;
+  cluster.nobody_was_last_leader = before.cluster.nobody_was_last_leader;
   cluster.now = before.cluster.now;
   state.conditions = before.conditions;
   state.safety = before.safety;

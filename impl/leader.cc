@@ -77,7 +77,8 @@ Status Leader::serve_fetch(const FetchRequest& request, size_t max_bytes, FetchR
   if (reply.error != ErrorCode::none || reply.diverging) return {};
 
   const BrokerRegistration* sender = broker_.image.broker(request.replica);
-  if (sender != nullptr && !sender->fenced && request.broker_epoch != unknown &&
+  // A fetch from a process that has been replaced says nothing of the log that is there now.
+  if (sender != nullptr && request.broker_epoch != unknown &&
       request.broker_epoch < sender->epoch) {
     reply.clear(ErrorCode::not_leader_or_follower);
     return {};

@@ -6,23 +6,24 @@ namespace tidemark::impl {
 namespace {
 
 // Replicas that are not moving need not be in sync, unless the partition would otherwise end up
-// with fewer in-sync copies than it had (KAFKA-19975).
-void finish_reassignment(PartitionState& next) {
-  if (!next.reassigning() || !contains_all(next.isr, next.adding)) return;
+// with fewer in-sync copies than it had (KAFKA-19975). Says whether it finished.
+bool finish_reassignment(PartitionState& next) {
+  if (!next.reassigning() || !contains_all(next.isr, next.adding)) return false;
   BrokerList replicas = without(next.replicas, next.removing);
   BrokerList isr = without(next.isr, next.removing);
-  if (isr.empty()) return;
-  if (next.removing.size() > next.adding.size() && !contains_all(isr, replicas)) return;
+  if (isr.empty()) return false;
+  if (next.removing.size() > next.adding.size() && !contains_all(isr, replicas)) return false;
   next.replicas = std::move(replicas);
   next.isr = std::move(isr);
   next.adding.clear();
   next.removing.clear();
+  return true;
 }
 
 // The high watermark stands still below min ISR, so whoever leaves then still has every commit.
 void update_elr(const PartitionState& current, PartitionState& next, BrokerId restarted_uncleanly) {
   next.elr.clear();
-  if (next.isr.size() >= next.min_isr()) return;
+  if (!next.config.eligible_leader_replicas || next.isr.size() >= next.min_isr()) return;
   for (const BrokerId replica : next.replicas) {
     if ((contains(current.elr, replica) || contains(current.isr, replica)) &&
         !contains(next.isr, replica) && replica != restarted_uncleanly) {
@@ -83,10 +84,14 @@ std::optional<PartitionState> decide(const PartitionState& current, PartitionCha
                                      const ClusterImage& cluster) {
   PartitionState& next = change.target;
   finish_reassignment(next);
-  if (next.config.eligible_leader_replicas) update_elr(current, next, change.restarted_uncleanly);
+  update_elr(current, next, change.restarted_uncleanly);
 
   const Choice choice = choose_leader(next, change.election, cluster);
   if (choice.leader != current.leader) install_leader(next, choice);
+  // A leader from outside the ISR has just joined it, and may be all that a reassignment awaited.
+  if (choice.leader != no_leader && finish_reassignment(next) && !choice.unclean) {
+    update_elr(current, next, change.restarted_uncleanly);
+  }
   // Without an ELR, the ISR is the only record of who may lead next.
   if (next.isr.empty() && !next.config.eligible_leader_replicas) next.isr = current.isr;
 

@@ -60,11 +60,11 @@ class Cluster:
         machine.metadata_offset = min(machine.metadata_offset + entries, len(log) - 1)
         machine.broker.apply_metadata(log[machine.metadata_offset], self.now)
 
-    def take(self, step: Json) -> Reply:
-        """Tidemark sends only steps that are enabled, so none needs checking."""
+    def take(self, step: Json) -> Json:
+        """Returns the message that the step shows. Tidemark sends only steps that are enabled."""
         if step["step"] == "tick":
             self.now += step["ms"]
-            return Reply()
+            return {}
         number = step["broker"]
         machine = self.machines[number]
         broker = machine.broker
@@ -74,13 +74,14 @@ class Cluster:
             case "produce-timeout":
                 broker.answer_oldest_write("REQUEST_TIMED_OUT")
             case "fetch-send":
-                machine.requests[broker.partition.leader] = broker.next_fetch()
+                request = machine.requests[broker.partition.leader] = broker.next_fetch()
+                return {"request": request._asdict()}
             case "fetch-serve":
                 request = machine.requests.pop(step["from"])
                 source = self.machines[step["from"]].broker
                 reply = source.serve_fetch(number, request, step["batches"], self.now)
                 machine.replies[step["from"]] = (request, reply)
-                return reply
+                return {"reply": reply._asdict()}
             case "fetch-receive":
                 broker.handle_fetch_reply(*machine.replies.pop(step["from"]))
             case "fetch-drop":
@@ -91,7 +92,7 @@ class Cluster:
             case "alter-serve" if broker.in_flight:
                 error = self.controller.alter_partition(broker.in_flight)
                 machine.decision = (error, self.controller.state)
-                return Reply(error)
+                return {"reply": {"error": error}}
             case "alter-receive" if machine.decision:
                 broker.handle_decision(*machine.decision, self.now)
                 machine.decision = None
@@ -113,9 +114,9 @@ class Cluster:
                 machine.status = "registered"
             case _:
                 raise ValueError(f"cannot take {step}")
-        return Reply()
+        return {}
 
-    def observe(self, reply: Reply) -> Json:
+    def observe(self) -> Json:
         produce_replies = []
         for machine in self.machines.values():
             produce_replies += machine.broker.produce_replies
@@ -124,7 +125,6 @@ class Cluster:
             "controller": controller_view(self.controller),
             "brokers": {number: broker_view(each) for number, each in self.machines.items()},
             "produce_replies": produce_replies,
-            "reply": reply._asdict(),
         }
 
 
@@ -173,6 +173,7 @@ def handshake() -> Json:
         "fields": [
             *(f"controller.{key}" for key in controller_view(Controller(1, 1))),
             *(f"broker.{key}" for key in broker_view(blank)),
+            *(f"request.{key}" for key in FetchRequest._fields),
             *(f"reply.{key}" for key in Reply._fields),
             "produce_replies",
         ],
@@ -196,9 +197,9 @@ def main() -> None:
             answer = handshake()
         elif request["type"] == "reset":
             cluster = Cluster(request["settings"], bug=bug)
-            answer = cluster.observe(Reply())
+            answer = cluster.observe()
         else:
-            answer = cluster.observe(cluster.take(request))
+            answer = cluster.take(request) | cluster.observe()
         print(json.dumps(answer), flush=True)
 
 

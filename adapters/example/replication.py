@@ -228,7 +228,7 @@ class Broker:
             self.answer_oldest_write("NOT_LEADER_OR_FOLLOWER")
         self.fetching = self.partition.leader != NOBODY
         has_tail = self.high_watermark < self.log.end_offset
-        if self.config.truncate_to_high_watermark and self.fetching and has_tail:
+        if self.config.truncate_to_high_watermark and has_tail:
             self._truncate(self.high_watermark)
 
     # Clients.

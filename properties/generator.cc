@@ -13,7 +13,7 @@ constexpr int idle_moves_max = 200;
 // Which moves a run makes, and how often (swarm testing: each run leaves many out).
 class Mix {
  public:
-  Mix(Dice& dice, const Scope& scope) {
+  Mix(Dice& dice, const Scope& scope, const Settings& settings) {
     const std::span<const Move> all = moves();
     // The fewer faults a user allows, the fewer a run can afford to leave out.
     const auto allowed = [&](const Move& move) {
@@ -24,7 +24,10 @@ class Mix {
     int total = 0;
     for (std::size_t index = 0; index < all.size(); ++index) {
       const Move& move = all[index];
-      const int absence = move.fault && faults <= 3 ? move.absence / 4 : move.absence;
+      int absence = move.fault && faults <= 3 ? move.absence / 4 : move.absence;
+      // Spare brokers are good for nothing else.
+      if (move.fault == Fault::reassign && settings.brokers > settings.replication_factor)
+        absence = 0;
       if (allowed(move) && !dice.percent(absence))
         total += move.weight * dice.one_of({1, 2, 2, 4, 6});
       running_totals_[index] = total;
@@ -48,6 +51,7 @@ Habits draw_habits(Dice& dice) {
           .propagation = dice.one_of({10, 50, 80, 100}),
           .aim_at_leader = dice.one_of({0, 40, 70, 100}),
           .quick_return = dice.one_of({0, 30, 70, 100}),
+          .interception = dice.one_of({0, 0, 30, 90}),
           .weak_acks = dice.one_of({0, 0, 30, 100}),
           .large_batches = dice.one_of({0, 0, 0, 30, 100}),
           .short_fetches = dice.one_of({0, 0, 20, 60})};
@@ -59,6 +63,11 @@ void redraw_holds(Actor& actor, int chance, int persistence) {
     held = actor.dice.subset(held, persistence);
     if (actor.dice.percent(chance)) held.insert(actor.dice.member(actor.brokers()));
   }
+  for (BrokerSet& held : actor.holds.replies.values) held = actor.dice.subset(held, 65);
+  if (!actor.dice.percent(chance)) return;
+  // One broker is slow in everything.
+  const BrokerId slow = actor.dice.member(actor.brokers());
+  for (BrokerSet& held : actor.holds.brokers) held.insert(slow);
 }
 
 void end_with_recovery(Actor& actor) {
@@ -90,7 +99,7 @@ Settings draw_settings(Dice& dice, const Scope& scope) {
 void generate_steps(Dice& dice, const Scope& scope, int length, Stage& stage) {
   Actor actor(dice, scope, stage);
   actor.habits = draw_habits(dice);
-  const Mix mix(dice, scope);
+  const Mix mix(dice, scope, stage.settings());
   const int hold_chance = dice.one_of({0, 8, 15, 30});
   const int hold_persistence = dice.one_of({0, 50, 75});
   const int calm_chance = dice.one_of({0, 20, 50});

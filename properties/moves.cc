@@ -75,13 +75,37 @@ void time_out_write(Actor& actor) { actor.take(produce_timeout, any_leader(actor
 
 // Replication.
 
+Step on_channel(Actor& actor, StepKind kind, BrokerId id, BrokerId source) {
+  Step step = make_step(kind, id);
+  const BrokerView& view = actor.view(id);
+  // A step that names no source stays meaningful when the shrinker removes an election.
+  if (source != view.leader && (view.fetch_requests | view.fetch_replies).size() > 1)
+    step.source = source;
+  return step;
+}
+
+bool receive_reply(Actor& actor, BrokerId id, BrokerId source) {
+  if (actor.holds.replies[id].contains(source)) return false;
+  if (actor.scope.steps.contains(fetch_reread) && actor.dice.percent(50))
+    actor.take(on_channel(actor, fetch_reread, id, source));
+  return actor.take(on_channel(actor, fetch_receive, id, source));
+}
+
 // The next step of the follower's round trip with its leader.
 bool advance_fetch(Actor& actor, BrokerId id) {
   const BrokerView& view = actor.view(id);
-  if (view.fetch_replies.contains(view.leader)) return actor.take(fetch_receive, id);
-  if (!view.fetch_requests.contains(view.leader)) return actor.take(fetch_send, id);
+  const BrokerId source = view.leader;
+  if (view.fetch_replies.contains(source)) return receive_reply(actor, id, source);
+  if (!view.fetch_requests.contains(source)) return actor.take(fetch_send, id);
   const bool cut_short = actor.dice.percent(actor.habits.short_fetches);
-  return actor.take(with_amount(fetch_serve, id, cut_short ? actor.dice.between(0, 2) : unlimited));
+  if (!actor.take(with_amount(fetch_serve, id, cut_short ? actor.dice.between(0, 2) : unlimited)))
+    return false;
+  const Reply& reply = actor.last_reply();
+  const bool changes_log = !reply.batches.empty() || reply.offset != unknown;
+  // Orders to truncate are rarer than records, so a larger share of them is held.
+  const int chance = actor.habits.interception / (reply.batches.empty() ? 1 : 3);
+  if (changes_log && actor.dice.percent(chance)) actor.holds.replies[id].insert(source);
+  return true;
 }
 
 BrokerSet fetchers(Actor& actor) {
@@ -111,13 +135,6 @@ void write_and_replicate(Actor& actor) {
   replicate(actor);
 }
 
-Step on_any_channel(Actor& actor, StepKind kind, BrokerId id, BrokerSet channels) {
-  Step step = make_step(kind, id);
-  const BrokerId source = actor.dice.member(channels);
-  if (channels.size() > 1 && source != actor.view(id).leader) step.source = source;
-  return step;
-}
-
 // Messages to or from a broker that is no longer the leader, and those that were given up on.
 void deliver_stragglers(Actor& actor) {
   const BrokerId id = any_broker(actor);
@@ -125,15 +142,12 @@ void deliver_stragglers(Actor& actor) {
   if (view.late_fetch != no_broker && actor.dice.percent(50)) actor.take(fetch_late, id);
   if (view.late_alter && actor.dice.percent(50)) actor.take(alter_late, id);
   const BrokerSet requests = actor.view(id).fetch_requests;
-  if (!requests.empty() && !actor.take(on_any_channel(actor, fetch_serve, id, requests))) {
-    const BrokerId source = requests.front();
-    if (!actor.view(source).serves())
-      actor.take({.kind = fetch_drop, .broker = id, .source = source});
+  if (const BrokerId source = actor.dice.member(requests); source != no_broker) {
+    const StepKind kind = actor.view(source).serves() ? fetch_serve : fetch_drop;
+    actor.take(on_channel(actor, kind, id, source));
   }
-  const BrokerSet replies = actor.view(id).fetch_replies;
-  if (replies.empty()) return;
-  if (actor.dice.percent(50)) actor.take(on_any_channel(actor, fetch_reread, id, replies));
-  actor.take(on_any_channel(actor, fetch_receive, id, replies));
+  const BrokerId source = actor.dice.member(actor.view(id).fetch_replies);
+  if (source != no_broker) receive_reply(actor, id, source);
 }
 
 // Metadata and ISR changes.
@@ -263,12 +277,27 @@ void lose_message(Actor& actor) {
   }
   const BrokerId id = any_broker(actor);
   const BrokerView& view = actor.view(id);
-  actor.take(on_any_channel(actor, fetch_drop, id, view.fetch_requests | view.fetch_replies));
+  actor.take(on_channel(actor, fetch_drop, id,
+                        actor.dice.member(view.fetch_requests | view.fetch_replies)));
 }
 
 template <StepKind kind>
 void ask_controller(Actor& actor) {
   if (actor.take(kind)) maybe_spread_metadata(actor);
+}
+
+// Leadership moves to another ISR member, and the ISR stays as it is.
+void hand_over(Actor& actor) {
+  const ControllerView& controller = actor.controller();
+  const BrokerId heir = actor.dice.member(controller.isr.without(controller.leader));
+  if (heir == no_broker) return;
+  if (heir != controller.replicas.front()) {
+    Step step = make_step(reassign);
+    step.replicas = {heir};
+    for (const BrokerId id : controller.replicas.without({heir})) step.replicas.push_back(id);
+    if (!actor.take(step)) return;
+  }
+  ask_controller<elect_preferred>(actor);
 }
 
 void move_replicas(Actor& actor) {
@@ -277,19 +306,15 @@ void move_replicas(Actor& actor) {
     if (actor.dice.percent(40)) ask_controller<cancel_reassign>(actor);
     return;
   }
-  // Half the time only the order changes, and with it who is elected next.
-  const bool reorders = actor.dice.percent(50);
-  BrokerSet pool = reorders ? controller.replicas.members() : actor.brokers();
-  int count = controller.replicas.size() + (reorders ? 0 : actor.dice.between(-1, 1));
+  BrokerSet pool = actor.brokers();
+  int count = controller.replicas.size() + actor.dice.one_of({-1, 0, 0, 1, 1});
   Step step = make_step(reassign);
   for (count = std::clamp(count, 1, pool.size()); count > 0; --count) {
     const BrokerId id = actor.dice.member(pool);
     step.replicas.push_back(id);
     pool.erase(id);
   }
-  if (!actor.take(step)) return;
-  if (actor.dice.percent(70)) actor.take(elect_preferred);
-  maybe_spread_metadata(actor);
+  if (actor.take(step)) maybe_spread_metadata(actor);
 }
 
 void delete_old_records(Actor& actor) {
@@ -309,7 +334,7 @@ constexpr std::array<Move, move_count> all_moves{{
     {write_and_replicate, 8, 10, {}, {produce}},
     {fetch, 24, 0},
     {replicate, 5, 20},
-    {deliver_stragglers, 8, 5},
+    {deliver_stragglers, 6, 35},
     {learn, 12, 0},
     {spread_metadata, 4, 20},
     {advance_proposal, 14, 0},
@@ -330,10 +355,11 @@ constexpr std::array<Move, move_count> all_moves{{
     {strike_with<pause>, 2, 80, Fault::pause},
     {strike_with<isolate>, 2, 80, Fault::network},
     {lose_message, 4, 55, Fault::network},
-    {strike_with<fence>, 8, 25, Fault::fence, {fence, unfence}},
-    {ask_controller<elect_preferred>, 4, 40, Fault::preferred_election, {elect_preferred}},
+    {strike_with<fence>, 6, 35, Fault::fence, {fence, unfence}},
+    {hand_over, 8, 35, Fault::preferred_election, {elect_preferred}},
+    {ask_controller<elect_preferred>, 2, 70, Fault::preferred_election, {elect_preferred}},
     {ask_controller<elect_unclean>, 2, 85, Fault::unclean_election, {elect_unclean}},
-    {move_replicas, 4, 55, Fault::reassign, {reassign}},
+    {move_replicas, 3, 70, Fault::reassign, {reassign}},
     {delete_old_records, 4, 70, Fault::retention},
 }};
 

@@ -16,6 +16,7 @@ struct Habits {
   int propagation = 0;    // that the brokers hear of a controller change at once
   int aim_at_leader = 0;  // that a fault strikes the controller's leader
   int quick_return = 0;   // that a struck broker comes back within the move
+  int interception = 0;   // that a message which would change something is held back
   int weak_acks = 0;
   int large_batches = 0;
   int short_fetches = 0;
@@ -34,6 +35,8 @@ struct Holds {
   };
 
   std::array<BrokerSet, kind_count> brokers;
+  // For each follower, the sources whose reply is held while its other channels run.
+  PerBroker<BrokerSet> replies;
 };
 
 // A stage, with the run's habits and holds.
@@ -49,6 +52,7 @@ class Actor {
 
   const Settings& settings() const { return stage_.settings(); }
   const ControllerView& controller() const { return stage_.seen().controller; }
+  const Reply& last_reply() const { return stage_.seen().reply; }
   const BrokerView& view(BrokerId id) const { return stage_.seen().brokers[id]; }
   const model::Conditions& conditions() const { return stage_.conditions(); }
   BrokerSet brokers() const { return stage_.brokers(); }
@@ -80,7 +84,7 @@ struct Move {
   StepKinds needs;  // without these the cluster could not get over it
 };
 
-inline constexpr std::size_t move_count = 30;
+inline constexpr std::size_t move_count = 31;
 std::span<const Move, move_count> moves();
 
 }  // namespace tidemark

@@ -147,11 +147,11 @@ class RecoveryCheck {
 }  // namespace
 
 int recovery_rounds_max(const Stage& stage) {
-  std::size_t epochs = 0;
+  std::size_t extra = 0;
   for (const BrokerView& view : stage.seen().brokers.values) {
-    epochs = std::max(epochs, view.epoch_cache.size());
+    extra = std::max(extra, view.epoch_cache.size() + view.segments.size());
   }
-  return base_rounds + static_cast<int>(epochs);
+  return base_rounds + static_cast<int>(extra);
 }
 
 void run_fair_round(Stage& stage, BrokerSet down) {

@@ -16,7 +16,7 @@ inline constexpr StepKinds recovery_steps{StepKind::fetch_send,    StepKind::fet
                                           StepKind::fetch_receive, StepKind::metadata,
                                           StepKind::alter_serve,   StepKind::alter_receive};
 
-// A diverged follower may need a round for each epoch in its cache, so the bound grows with them.
+// A follower may need a round for each epoch that it must undo and each segment that it must copy.
 int recovery_rounds_max(const Stage& stage);
 
 // Every broker but the stopped ones in `down` comes up; then each message is delivered, each

@@ -1,5 +1,7 @@
 #include "tidemark/properties/run.h"
 
+#include <algorithm>
+
 #include "tidemark/model/model.h"
 #include "tidemark/properties/faults.h"
 #include "tidemark/properties/recovery.h"
@@ -134,13 +136,15 @@ void Runner::compare_with_model(BrokerSet brokers) {
 void Runner::settle(const Step& step) {
   settling_ = true;
   Findings open;
+  int rounds_max = 0;
   for (int round = 1; !findings_.violation; ++round) {
-    const bool last = round >= recovery_rounds_max(*this);
+    // Stopped brokers show their logs only once they are back.
+    if (round <= 2) rounds_max = std::max(rounds_max, recovery_rounds_max(*this));
     run_fair_round(*this, step.replicas.members());
     if (findings_.violation) break;
     open = {.wanted = findings_.wanted};
     check_recovered(settings_, *target_seen_, round, open);
-    if (!open.violation || last) break;
+    if (!open.violation || round >= rounds_max) break;
   }
   if (open.violation && !findings_.violation) findings_.add(*open.violation);
   time_out_waiting_writes(*this);

@@ -31,7 +31,7 @@ constexpr std::array<FlagInfo, static_cast<std::size_t>(Flag::markdown) + 1> inf
     {"--time", "SECONDS", "Stop after this long"},
     {"--steps", "N", "Steps a run (default 200)"},
     {"--jobs", "N", "Worker processes (default 1)"},
-    {"--shard", "I/N", "Do only the runs whose number leaves I when divided by N"},
+    {"--shard", "I/N", "Do only the I-th of N parts of the runs, counting from 0"},
     {"--keep-going", "", "Collect distinct failures instead of stopping at the first"},
     {"--shrink-time", "SECONDS", "Shrink each failure for at most this long (default 60)"},
     {"--skip-disabled", "", "Skip steps that are not enabled, and ignore `expect` lines"},

@@ -67,6 +67,8 @@ class Runner final : public Stage {
   const Observation& seen() const override { return runs_model_ ? cluster_.seen : *target_seen_; }
   const model::Conditions& conditions() const override { return conditions_; }
 
+  bool keeps_assumptions() const override { return !findings_.excusing && !findings_.violation; }
+
   const Observation& target_seen() const { return *target_seen_; }
   model::Events events() const { return runs_model_ ? cluster_.events : model::Events{}; }
   const std::optional<Violation>& violation() const { return findings_.violation; }

@@ -16,6 +16,8 @@ namespace {
 // Refinement costs several times what the rest of a step does, so it follows one run in this many.
 constexpr std::uint64_t refined_run_interval = 10;
 
+constexpr int foothold_percent = 90;
+
 Scope scope_of(const Campaign& campaign, const Runner& runner, const Target* target) {
   const Capabilities capabilities = target == nullptr ? Capabilities{} : target->capabilities();
   return {.settings = fixed_settings(campaign.settings, &capabilities),
@@ -49,12 +51,30 @@ SettingChoices fixed_settings(SettingChoices chosen, const Capabilities* capabil
   return chosen;
 }
 
+RunShare::RunShare(Shard shard, int jobs, int job)
+    : place_(shard.index + static_cast<std::uint64_t>(shard.count) * job),
+      places_(static_cast<std::uint64_t>(shard.count) * jobs),
+      next_(place_) {}
+
+std::uint64_t RunShare::next() {
+  // The first block is dealt out run by run, and the others whole.
+  if (!in_blocks_ && next_ >= block_runs) {
+    in_blocks_ = true;
+    next_ = (place_ + 1) * block_runs;
+  }
+  const std::uint64_t run = next_;
+  next_ += in_blocks_ ? 1 : places_;
+  if (in_blocks_ && next_ % block_runs == 0) next_ += (places_ - 1) * block_runs;
+  return run;
+}
+
 Search::Search(const Campaign& campaign, Target* target)
     : campaign_(campaign),
       target_(target),
       runner_({campaign.protocol.rules, campaign.properties, campaign.assumptions, campaign.faults},
               target),
-      scope_(scope_of(campaign, runner_, target)) {}
+      scope_(scope_of(campaign, runner_, target)),
+      scout_(runner_) {}
 
 rc::Gen<std::optional<Found>> Search::runs() {
   using Value = std::optional<Found>;
@@ -74,23 +94,49 @@ rc::Gen<std::optional<Found>> Search::runs() {
 }
 
 std::optional<Found> Search::run(std::uint64_t number) {
-  return runs()(rc::Random({campaign_.seed, number, 0, 0})).value();
+  const auto numbered = [this](std::uint64_t run) {
+    return runs()(rc::Random({campaign_.seed, run, 0, 0})).value();
+  };
+  scouting_ = number >= block_runs;
+  if (!scouting_) return numbered(number);
+  if (number % block_runs == 0 || number != next_in_block_) {
+    scout_.forget_everything();
+    for (std::uint64_t earlier = number - number % block_runs; earlier < number; ++earlier)
+      numbered(earlier);
+  }
+  next_in_block_ = number + 1;
+  return numbered(number);
+}
+
+void Search::generate(Dice& dice) {
+  const std::optional<Trace>& prefix = campaign_.prefix;
+  const bool watched = dice.bits() % refined_run_interval == 0;
+  const std::optional<Foothold> foothold =
+      scouting_ && dice.percent(foothold_percent) ? scout_.choose_foothold(dice) : std::nullopt;
+  runner_.start(foothold ? foothold->settings
+                : prefix ? prefix->settings
+                         : draw_settings(dice, scope_),
+                watched);
+  if (prefix) {
+    for (const Step& step : prefix->steps) runner_.take(step);
+  }
+  if (!scouting_) return generate_steps(dice, scope_, campaign_.steps_per_run, runner_);
+
+  // Whatever made the foothold rare is soon over, so few steps follow it.
+  const int after_foothold = std::max(1, campaign_.steps_per_run / 5);
+  scout_.begin_run(foothold ? foothold->steps : std::span<const Step>());
+  generate_steps(dice, scope_, foothold ? after_foothold : campaign_.steps_per_run, scout_);
+  scout_.end_run();
 }
 
 std::optional<Found> Search::run_with(std::uint64_t dice_seed) {
   Dice dice(dice_seed);
-  const std::optional<Trace>& prefix = campaign_.prefix;
-  const Settings settings = prefix ? prefix->settings : draw_settings(dice, scope_);
-  runner_.start(settings, dice.bits() % refined_run_interval == 0);
-  if (prefix) {
-    for (const Step& step : prefix->steps) runner_.take(step);
-  }
-  generate_steps(dice, scope_, campaign_.steps_per_run, runner_);
+  generate(dice);
   ++runs_;
   excused_ += runner_.excused() ? 1 : 0;
   if (!runner_.violation()) return std::nullopt;
   return Found{{.protocol = campaign_.protocol,
-                .settings = settings,
+                .settings = runner_.settings(),
                 .assumptions = campaign_.assumptions,
                 .properties = campaign_.properties,
                 .steps = runner_.taken()},

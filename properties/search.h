@@ -7,6 +7,7 @@
 #include "tidemark/properties/campaign.h"
 #include "tidemark/properties/generator.h"
 #include "tidemark/properties/run.h"
+#include "tidemark/properties/scout.h"
 
 namespace rc {
 template <typename T>
@@ -21,6 +22,23 @@ struct Found {
   Violation violation;
 };
 
+// Runs are numbered in blocks of this many. Those of the first block are independent. In each later
+// block, a run may start from a rare state that an earlier run of that block reached.
+inline constexpr std::uint64_t block_runs = 2048;
+
+// The runs of a campaign that one of its jobs does, in rising order.
+class RunShare {
+ public:
+  RunShare(Shard shard, int jobs, int job);
+  std::uint64_t next();
+
+ private:
+  std::uint64_t place_;  // among the jobs of all shards
+  std::uint64_t places_;
+  std::uint64_t next_;
+  bool in_blocks_ = false;
+};
+
 class Search {
  public:
   // Both must outlive the search. `target` is nullptr for the model itself.
@@ -30,7 +48,8 @@ class Search {
   // shrinks to the minimised trace.
   rc::Gen<std::optional<Found>> runs();
 
-  // The run of that number under the campaign's seed, not shrunk.
+  // The run of that number under the campaign's seed, not shrunk. Earlier runs of its block that it
+  // may build on are done first, if they have not been.
   std::optional<Found> run(std::uint64_t number);
 
   Tally tally() const;
@@ -39,11 +58,15 @@ class Search {
 
  private:
   std::optional<Found> run_with(std::uint64_t dice_seed);
+  void generate(Dice& dice);
 
   const Campaign& campaign_;
   Target* target_;
   Runner runner_;
   Scope scope_;
+  Scout scout_;
+  bool scouting_ = false;
+  std::uint64_t next_in_block_ = 0;
   std::uint64_t runs_ = 0;
   std::uint64_t excused_ = 0;
 };

@@ -11,6 +11,8 @@ class Stage {
   virtual const Settings& settings() const = 0;
   virtual const Observation& seen() const = 0;
   virtual const model::Conditions& conditions() const = 0;
+  // Whether the run goes on, and a loss would not be excused.
+  virtual bool keeps_assumptions() const = 0;
 
   // Takes the step if it is enabled and allowed, and returns whether it did.
   virtual bool attempt(Step step) = 0;

@@ -54,11 +54,11 @@ void search_share(const Campaign& campaign, int job, WorkerSlot& slot,
   const std::optional<double> seconds =
       campaign.runs ? campaign.seconds : campaign.seconds.value_or(default_seconds);
   const auto began = std::chrono::steady_clock::now();
-  const std::uint64_t shards = campaign.shard.count;
+  RunShare share(campaign.shard, campaign.jobs, job);
   std::array<std::uint64_t, every_property.size()> failures{};
 
-  for (std::uint64_t run = campaign.shard.index + shards * job;
-       run < campaign.runs.value_or(no_run) && run <= last_run; run += shards * campaign.jobs) {
+  for (std::uint64_t run = share.next(); run < campaign.runs.value_or(no_run) && run <= last_run;
+       run = share.next()) {
     if (InterruptGuard::interrupted() || (seconds && slot.seconds >= *seconds)) break;
     slot.current_run = run;
     const std::optional<Found> found = search.run(run);

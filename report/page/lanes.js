@@ -1,7 +1,7 @@
 // The sequence diagram: a row for each step, a lane for each party, and an arrow for each message.
 
 const rowHeight = 30;
-const laneWidth = 92;
+const lanesWidth = 400;
 const firstLane = 262;
 
 class Lanes {
@@ -12,8 +12,8 @@ class Lanes {
   constructor(trace, select) {
     this.trace = trace;
     this.brokers = trace.steps[0].state.brokers.length;
-    const width = this.x(trace.controllerLane) + laneWidth / 2;
-    const height = trace.steps.length * rowHeight;
+    const width = this.x(trace.controllerLane) + 44;
+    const height = (trace.steps.length + 0.5) * rowHeight;
 
     this.rows = trace.steps.map((step, index) => this.row(step, index, width));
     this.rows.forEach((row, index) => row.addEventListener("click", () => select(index)));
@@ -37,7 +37,7 @@ class Lanes {
 
   /** @param {number} lane */
   x(lane) {
-    return firstLane + Math.min(lane, this.brokers + 1) * laneWidth;
+    return firstLane + lanesWidth * Math.min(lane / (this.brokers + 1), 1);
   }
 
   /** @param {number} index */
@@ -114,7 +114,7 @@ class Lanes {
     const y2 = this.y(arrow.arrived) + shift;
     const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
     // One step sends one message, so labels that stay near their sender seldom collide.
-    const along = 0.5 / Math.max(1, arrow.arrived - arrow.sent);
+    const along = level ? 0.33 : 0.5 / (arrow.arrived - arrow.sent);
     const label = { x: x1 + (x2 - x1) * along, y: y1 + (y2 - y1) * along + (shift > 0 ? 13 : -4) };
     return svg(
       "g",

@@ -80,14 +80,17 @@ function logPicture(broker, axis, blamed) {
 /**
  * @param {Broker} broker
  * @param {string[]} marks
+ * @param {boolean} long
  */
-function brokerCaption(broker, marks) {
+function brokerCaption(broker, marks, long) {
   if (broker.status === "stopped") return ["down, shown as last seen", ...marks].join(" · ");
   const role = `${broker.role} in epoch ${broker.leaderEpoch}`;
   const words = [broker.role === "none" ? "no role" : role];
   if (broker.role === "leader") words.push(`its ISR ${broker.isr}`);
   if (broker.status !== "serving") words.push(broker.status);
   if (broker.logStart > 0) words.push(`log start ${broker.logStart}`);
+  // The markers of a long log may be scrolled out of sight.
+  if (long) words.push(`LEO ${broker.logEnd}`, `HW ${broker.highWatermark}`);
   return [...words, `flushed ${broker.flushed}`, ...marks].join(" · ");
 }
 
@@ -99,7 +102,7 @@ function controllerCard(state) {
   return html(
     "div",
     "card controller",
-    html("div", "", html("b", "", "controller "), html("span", tone, `partition ${state.health}`)),
+    html("div", "", html("b", "", "partition "), html("span", tone, state.health)),
     fact("leader", `${state.leader} in epoch ${state.leaderEpoch}`),
     fact("ISR", state.isr),
     fact("ELR", state.elr),
@@ -124,7 +127,7 @@ function statePanel(trace, index, state) {
   const axis = axisOf(logs, violation ? violation.offset : -1);
   const cards = state.brokers.map((broker, at) => {
     const blamed = index === trace.steps.length - 1 && violation?.broker === at + 1;
-    const caption = brokerCaption(broker, state.marks[at]);
+    const caption = brokerCaption(broker, state.marks[at], axis.last > 8);
     return html(
       "div",
       `card broker ${broker.status}${blamed ? " blamed" : ""}`,

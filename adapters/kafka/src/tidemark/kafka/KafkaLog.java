@@ -1,5 +1,9 @@
 package tidemark.kafka;
 
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -9,10 +13,9 @@ import java.util.logging.Logger;
 
 /**
  * Watches Kafka's own log. Kafka catches most exceptions and only logs them, so a logged error
- * fails the step. With TIDEMARK_KAFKA_LOG set, everything from INFO up goes to stderr.
+ * fails the step. If TIDEMARK_KAFKA_LOG names a file, everything from INFO up is appended to it.
  */
 final class KafkaLog extends Handler {
-  private static final boolean VERBOSE = System.getenv("TIDEMARK_KAFKA_LOG") != null;
   private static final List<String> EXPECTED_ERRORS =
       List.of(
           // A fetcher gives up on the partition. The harness compares that as `fetching`.
@@ -24,11 +27,23 @@ final class KafkaLog extends Handler {
 
   private static volatile LogRecord firstError;
 
-  static void install() {
+  // Null unless the user asked for the log.
+  private final PrintStream copy;
+
+  private KafkaLog(PrintStream copy) {
+    this.copy = copy;
+  }
+
+  static void install() throws IOException {
+    String path = System.getenv().getOrDefault("TIDEMARK_KAFKA_LOG", "");
+    PrintStream copy =
+        path.isEmpty()
+            ? null
+            : new PrintStream(new FileOutputStream(path, true), true, StandardCharsets.UTF_8);
     LogManager.getLogManager().reset();
     Logger root = Logger.getLogger("");
-    root.setLevel(VERBOSE ? Level.INFO : Level.SEVERE);
-    root.addHandler(new KafkaLog());
+    root.setLevel(copy == null ? Level.SEVERE : Level.INFO);
+    root.addHandler(new KafkaLog(copy));
   }
 
   static void forgetErrors() {
@@ -54,8 +69,8 @@ final class KafkaLog extends Handler {
 
   @Override
   public void publish(LogRecord record) {
-    if (VERBOSE) {
-      System.err.println(record.getLevel() + " " + textOf(record));
+    if (copy != null) {
+      copy.println(record.getLevel() + " " + textOf(record));
     }
     if (record.getLevel() == Level.SEVERE
         && firstError == null

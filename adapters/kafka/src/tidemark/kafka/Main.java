@@ -30,10 +30,10 @@ public final class Main {
   public static void main(String[] arguments) throws Exception {
     var replies = new FileOutputStream(FileDescriptor.out);
     System.setOut(System.err);
-    KafkaLog.install();
-    Release.makeExitThrow();
-    KafkaYammerMetrics.INSTANCE.configure(Map.of("metrics.jmx.exclude", ".*"));
     try {
+      KafkaLog.install();
+      Release.makeExitThrow();
+      KafkaYammerMetrics.INSTANCE.configure(Map.of("metrics.jmx.exclude", ".*"));
       if (arguments.length == 0) {
         new Main(Directories.scratch()).serve(replies);
       } else if (arguments.length == 2 && arguments[0].equals("--keep")) {

@@ -1,1 +1,2 @@
 add_subdirectory(audit)
+add_subdirectory(theorems)

@@ -8,6 +8,7 @@ extern const Command shrink_command;
 extern const Command audit_command;
 extern const Command merge_command;
 extern const Command explore_command;
+extern const Command prove_command;
 extern const Command list_command;
 
 std::span<const Command* const> commands() {
@@ -19,6 +20,7 @@ std::span<const Command* const> commands() {
       &audit_command,
       &merge_command,
       &explore_command,
+      &prove_command,
       &list_command,
   };
   // clang-format on

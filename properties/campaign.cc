@@ -7,6 +7,7 @@
 #include "tidemark/properties/minimise.h"
 #include "tidemark/properties/replay.h"
 #include "tidemark/properties/search.h"
+#include "tidemark/properties/spec_watcher.h"
 #include "tidemark/properties/workers.h"
 
 namespace tidemark {
@@ -45,7 +46,7 @@ CampaignResult describe(const Campaign& campaign, const Target* target) {
   const StepKinds possible = model::possible_steps(campaign.protocol.rules) & target_step_kinds;
   return {.target = campaign.target.name,
           .protocol = campaign.protocol,
-          .properties = checked,
+          .properties = properties_for_rules(checked, campaign.protocol.rules),
           .assumptions = campaign.assumptions,
           .faults = campaign.faults,
           .settings = fixed,

@@ -5,6 +5,7 @@
 #include "tidemark/model/model.h"
 #include "tidemark/properties/faults.h"
 #include "tidemark/properties/recovery.h"
+#include "tidemark/properties/spec_watcher.h"
 
 namespace tidemark {
 
@@ -31,6 +32,8 @@ Runner::Runner(const RunOptions& options, Target* target) : options_(options), t
     supported_ = capabilities.steps | (every_step_kind - target_step_kinds);
     runs_model_ = options_.properties.contains(Property::lock_step);
   }
+  options_.properties = properties_for_rules(options_.properties, options.rules);
+  if (options_.properties.contains(Property::refines_spec)) watcher_ = make_spec_watcher();
 }
 
 template <typename Call>

@@ -9,6 +9,7 @@
 
 #include "tidemark/properties/minimise.h"
 #include "tidemark/properties/recovery.h"
+#include "tidemark/properties/spec_watcher.h"
 
 namespace tidemark {
 namespace {
@@ -110,7 +111,8 @@ std::optional<Found> Search::run(std::uint64_t number) {
 
 void Search::generate(Dice& dice) {
   const std::optional<Trace>& prefix = campaign_.prefix;
-  const bool watched = dice.bits() % refined_run_interval == 0;
+  const bool watched =
+      dice.bits() % refined_run_interval == 0 || wants_only_refinement(campaign_.properties);
   const std::optional<Foothold> foothold =
       scouting_ && dice.percent(foothold_percent) ? scout_.choose_foothold(dice) : std::nullopt;
   runner_.start(foothold ? foothold->settings

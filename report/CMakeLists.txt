@@ -14,3 +14,5 @@ endfunction()
 embed(style.inc page/style.css)
 embed(script.inc page/dom.js page/lanes.js page/state.js page/viewer.js)
 target_include_directories(tidemark_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_subdirectory(proof)

@@ -51,14 +51,21 @@ std::vector<OpenStep<D>> open_steps(const Guards& guards) {
       {"withdraw_proposal", [](S& s) { withdraw_proposal(s, broker(s)); }},
       {"send_fetch", [](S& s) { send_fetch(s, broker(s), request(s)); }},
       {"serve_records", [](S& s) { serve_records(s, broker(s), request(s), reply(s), offset(s)); }},
+      {"serve_whole_log",
+       [](S& s) { serve_whole_log(s, broker(s), request(s), reply(s), offset(s)); }},
       {"serve_divergence",
        [](S& s) {
          serve_divergence(s, broker(s), request(s), reply(s), s.any(leader_epochs, "epoch"),
                           offset(s));
        }},
-      {"append_records", [](S& s) { append_records(s, broker(s), reply(s)); }},
+      {"append_records",
+       [](S& s) { append_records(s, broker(s), reply(s), offset(s), s.any(offsets, "floor")); }},
       {"truncate", [](S& s) { truncate(s, broker(s), reply(s), offset(s)); }},
   };
+  if (!guards.controller_checks_partition_epoch) {
+    steps.push_back(
+        {"accept_earlier_proposal", [](S& s) { accept_earlier_proposal(s, s.any_set("isr")); }});
+  }
   if (!guards.truncation_by_epoch) {
     steps.push_back(
         {"truncate_to_high_watermark", [](S& s) { truncate_to_high_watermark(s, broker(s)); }});

@@ -82,7 +82,7 @@ std::string reply_line(S& s, int reply) {
       s.reply_leader_epoch(reply), s.reply_offset(reply),
       s.reply_diverges(reply)
           ? fmt::format("diverging: epoch {} ends at {}", s.reply_diverging_epoch(reply), end)
-          : fmt::format("records {}, HW {}", log_text(s.reply_offset(reply), end, epoch_at),
+          : fmt::format("records {}, HW {}", log_text(s.reply_first_offset(reply), end, epoch_at),
                         s.reply_high_watermark(reply)));
 }
 

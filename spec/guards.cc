@@ -21,6 +21,7 @@ constexpr auto guard_table = std::to_array<GuardChange>({
     {"kafka-18991=off", &Guards::follower_checks_epoch},
     {"partition-epoch-check=off", &Guards::controller_checks_partition_epoch},
     {"kip-903=off", &Guards::controller_checks_broker_epoch},
+    {"refuse-old-incarnation=off", &Guards::leader_checks_broker_epoch},
     {"proposal-sequence=off", &Guards::refusal_is_final},
     {"keep-pending=off", &Guards::repeated_metadata_is_ignored},
     {"reset-progress=off", &Guards::new_epoch_resets_progress},
@@ -54,6 +55,8 @@ Variant variant_of(const Rules& rules, bool unclean_elections) {
       variant.inexpressible.push_back(change);
     }
   }
+  // Without KIP-903 a fetch carries no broker epoch.
+  if (!rules.kip_903) variant.guards.leader_checks_broker_epoch = false;
   return variant;
 }
 

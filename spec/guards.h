@@ -21,6 +21,7 @@ struct Guards {
   bool follower_checks_epoch = true;
   bool controller_checks_partition_epoch = true;
   bool controller_checks_broker_epoch = true;
+  bool leader_checks_broker_epoch = true;
   bool refusal_is_final = true;
   bool repeated_metadata_is_ignored = true;
   bool new_epoch_resets_progress = true;

@@ -139,8 +139,9 @@ void register_broker(State<D>& s, Value<D> broker, Value<D> marker_missing) {
 template <class D>
 void learn_isr(State<D>& s, Value<D> broker, Value<D> version) {
   const auto known = s.known_partition_epoch(broker);
-  s.require(s.guards.repeated_metadata_is_ignored ? version > known : version >= known,
-            "the metadata is news");
+  const bool only_news =
+      s.guards.repeated_metadata_is_ignored && s.guards.controller_checks_partition_epoch;
+  s.require(only_news ? version > known : version >= known, "the metadata is news");
   s.require(version <= s.partition_epoch(), "the metadata is published");
   s.require(s.leader_epoch_at(version) == s.known_leader_epoch(broker), "the epoch is the same");
   s.known_partition_epoch.at(broker) = version;
@@ -294,27 +295,43 @@ void answer(State<D>& s, Value<D> leader, Value<D> request, Value<D> reply, Valu
   s.reply_end_offset.at(reply) = end;
 }
 
+template <class D>
+void answer_with_records(State<D>& s, Value<D> leader, Value<D> request, Value<D> reply,
+                         Value<D> first, Value<D> end) {
+  s.require(s.request_offset(request) <= end && end <= s.log_end_offset(leader),
+            "the records are in the log");
+  answer(s, leader, request, reply, end, false);
+  s.reply_first_offset.at(reply) = first;
+  s.reply_high_watermark.at(reply) = s.high_watermark(leader);
+  s.reply_record_epoch.at(reply).fill(first, end,
+                                      [&](auto i) { return s.record_epoch(leader, i); });
+  s.reply_payload.at(reply).fill(first, end, [&](auto i) { return s.payload(leader, i); });
+}
+
 // The fetch offset is the only acknowledgement that a follower gives.
 template <class D>
 void serve_records(State<D>& s, Value<D> leader, Value<D> request, Value<D> reply, Value<D> end) {
   const auto follower = s.request_sender(request);
   const auto offset = s.request_offset(request);
-  s.require(offset <= end && end <= s.log_end_offset(leader), "the records are in the log");
+
   if (s.guards.truncation_by_epoch) {
     s.require(s.epoch_before(leader, offset) == s.request_last_epoch(request),
               "the leader holds the follower's last record");
   }
-  if (s.guards.controller_checks_broker_epoch) {
+  if (s.guards.leader_checks_broker_epoch) {
     s.require(s.request_broker_epoch(request) >= s.joining_broker_epoch(leader, follower),
               "the request is not from before the follower's latest restart and return");
   }
-  answer(s, leader, request, reply, end, false);
-  s.reply_high_watermark.at(reply) = s.high_watermark(leader);
-  s.reply_record_epoch.at(reply).fill(offset, end,
-                                      [&](auto i) { return s.record_epoch(leader, i); });
-  s.reply_payload.at(reply).fill(offset, end, [&](auto i) { return s.payload(leader, i); });
+  answer_with_records(s, leader, request, reply, offset, end);
   s.progress.at(leader, follower) = offset;
   s.progress_broker_epoch.at(leader, follower) = s.request_broker_epoch(request);
+}
+
+// Logs here keep the records that retention hides. So a follower that moves its log start up to the
+// leader's, without comparing what lay below, takes the leader's whole log in place of its own.
+template <class D>
+void serve_whole_log(State<D>& s, Value<D> leader, Value<D> request, Value<D> reply, Value<D> end) {
+  answer_with_records(s, leader, request, reply, 0, end);
 }
 
 // The answer (epoch, end) bounds the leader's records of epochs up to the follower's last. Kafka's
@@ -323,7 +340,7 @@ template <class D>
 void serve_divergence(State<D>& s, Value<D> leader, Value<D> request, Value<D> reply,
                       Value<D> epoch, Value<D> end) {
   const auto asked = s.request_last_epoch(request);
-  if (s.guards.truncation_by_epoch) {
+  if (s.guards.truncation_by_epoch && s.guards.leader_checks_epoch) {
     s.require(asked < s.known_leader_epoch(leader),
               "the follower's last record is of a past epoch");
   }
@@ -352,18 +369,21 @@ void require_reply_is_current(State<D>& s, Value<D> follower, Value<D> reply) {
   }
 }
 
-// The follower's high watermark may fall here: a new leader can know of less than the old one.
+// The follower's high watermark may fall here, as a new leader can know of less than the old one.
+// It stops at `floor`, which in Kafka is the log start offset.
 template <class D>
-void append_records(State<D>& s, Value<D> follower, Value<D> reply) {
+void append_records(State<D>& s, Value<D> follower, Value<D> reply, Value<D> end, Value<D> floor) {
   s.require(s.reply_has_records(reply), "the reply has records");
   require_reply_is_current(s, follower, reply);
-  const auto from = s.reply_offset(reply);
-  const auto end = s.reply_end_offset(reply);
+  const auto from = s.reply_first_offset(reply);
+  s.require(s.reply_offset(reply) <= end && end <= s.reply_end_offset(reply),
+            "a prefix of the records is taken");
+  s.require(floor <= s.high_watermark(follower), "the floor is at most the high watermark");
   s.record_epoch.at(follower).fill(from, end,
                                    [&](auto i) { return s.reply_record_epoch(reply, i); });
   s.payload.at(follower).fill(from, end, [&](auto i) { return s.reply_payload(reply, i); });
   s.log_end_offset.at(follower) = end;
-  set_high_watermark(s, follower, least(s.reply_high_watermark(reply), end));
+  set_high_watermark(s, follower, greatest(floor, least(s.reply_high_watermark(reply), end)));
   history::records_copied(s, follower);
 }
 
@@ -372,14 +392,26 @@ void truncate(State<D>& s, Value<D> follower, Value<D> reply, Value<D> offset) {
   s.require(s.reply_diverges(reply), "the reply reports divergence");
   require_reply_is_current(s, follower, reply);
   s.require(below(offset, s.log_end_offset(follower)), "the cut is inside the log");
-  s.require(offset >= s.reply_end_offset(reply) ||
-                s.record_epoch(follower, offset) > s.reply_diverging_epoch(reply),
-            "the first record dropped is beyond the leader's answer");
+  if (s.guards.truncation_by_epoch) {
+    s.require(offset >= s.reply_end_offset(reply) ||
+                  s.record_epoch(follower, offset) > s.reply_diverging_epoch(reply),
+              "the first record dropped is beyond the leader's answer");
+  }
   s.log_end_offset.at(follower) = offset;
   s.high_watermark.at(follower) = least(s.high_watermark(follower), offset);
 }
 
-// Only without `truncation_by_epoch`: what followers did on a change of leader before KIP-101.
+// ---- Steps that exist only without a guard ----
+
+// Without `controller_checks_partition_epoch`, a copy of any earlier proposal can still arrive.
+template <class D, class Set>
+void accept_earlier_proposal(State<D>& s, const Set& isr) {
+  s.require(s.has_leader(s.leader_epoch()) && isr(s.leader_of(s.leader_epoch())),
+            "the proposal names the leader");
+  publish(s, s.leader_epoch(), isr);
+}
+
+// Without `truncation_by_epoch`: what followers did on a change of leader before KIP-101.
 template <class D>
 void truncate_to_high_watermark(State<D>& s, Value<D> follower) {
   s.require(s.running(follower) && !s.leads(follower), "the broker follows");

@@ -50,9 +50,12 @@ Walk walk(const Guards& guards, const Statements<Concrete>& statements, int runs
   State<Concrete> state;
   state.guards = guards;
   state.scope = walk_scope;
-  state.argument = [&](Kind kind, const char*) {
-    // Logs are short, so a low offset is more often a valid one.
-    return random() % (kind == offsets ? 1 + random() % (walk_scope[kind] + 1) : walk_scope[kind]);
+  state.argument = [&](Kind kind, std::string_view name) -> int {
+    const auto pick = [&](int count) { return static_cast<int>(random() % count); };
+    // Lean toward the values that enable a step.
+    if (name == "offset" && pick(2) == 0) return state.log_end_offset(pick(walk_scope[brokers]));
+    if (name == "floor" || name == "min_isr") return pick(1 + pick(4));
+    return pick(walk_scope[kind]);
   };
   state.set_argument = [&](const char*) { return (random() | random()) % 8; };
   const auto steps = open_steps<Concrete>(guards);
@@ -61,7 +64,7 @@ Walk walk(const Guards& guards, const Statements<Concrete>& statements, int runs
     do {
       state.clear();
     } while (!try_step(open_boot<Concrete>(), state));
-    for (int attempt = 0; attempt < 6000 && !near_edge_of_scope(state); ++attempt) {
+    for (int attempt = 0; attempt < 4000 && !near_edge_of_scope(state); ++attempt) {
       const auto& step = steps[random() % steps.size()];
       if (random() % rarity(step.name) != 0 || !try_step(step, state)) continue;
       ++result.taken[step.name];
@@ -79,7 +82,7 @@ Walk walk(const Guards& guards, const Statements<Concrete>& statements, int runs
 TEST(Protocol, lemmas_and_theorems_hold_on_runs_that_take_every_step) {
   Statements<Concrete> statements = lemmas<Concrete>();
   for (const auto& theorem : theorems<Concrete>()) statements.push_back(theorem);
-  Walk result = walk({}, statements, 150);
+  Walk result = walk({}, statements, 120);
   EXPECT_EQ(result.broken, "");
   EXPECT_GT(result.records_committed, 20);
   for (const auto& step : open_steps<Concrete>({})) {

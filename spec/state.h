@@ -76,6 +76,7 @@ struct State : D {
   Of<leader_epochs, replies> reply_leader_epoch{this, "reply_leader_epoch"};
   Of<offsets, replies> reply_offset{this, "reply_offset"};
   Of<leader_epochs, replies> reply_last_epoch{this, "reply_last_epoch"};
+  Of<offsets, replies> reply_first_offset{this, "reply_first_offset"};
   Of<offsets, replies> reply_end_offset{this, "reply_end_offset"};
   Of<leader_epochs, replies> reply_diverging_epoch{this, "reply_diverging_epoch"};
   Of<offsets, replies> reply_high_watermark{this, "reply_high_watermark"};

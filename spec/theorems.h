@@ -5,6 +5,18 @@
 
 namespace tidemark::spec {
 
+// A deposed leader counts too, unless the record was committed only in later epochs than its own.
+template <class D>
+Value<D> leads_since_commit(const State<D>& s, Value<D> broker, Value<D> offset) {
+  return s.leads(broker) && s.committed_in(offset) <= s.known_leader_epoch(broker);
+}
+
+// A broker that has lost records is excused until it registers. It cannot lead before then.
+template <class D>
+Value<D> must_hold(const State<D>& s, Value<D> broker, Value<D> offset) {
+  return (s.candidate(broker) && !s.damaged(broker)) || leads_since_commit(s, broker, offset);
+}
+
 template <class D>
 Statements<D> theorems() {
   using S = const State<D>;
@@ -31,25 +43,14 @@ Statements<D> theorems() {
          });
        }},
       {"candidate-completeness",
-       "Every member of the ISR or ELR holds every committed record, unless it has lost records "
-       "and has yet to register.",
-       {"epochs-rise", "started-epoch", "record-origin", "committed-record", "committed-in-quorum",
-        "unblocked-in-candidates"},
-       [](S& s) {
-         return for_all<brokers, offsets>(s, [&](V broker, V offset) {
-           return implies(s.candidate(broker) && !s.damaged(broker) && committed(s, offset),
-                          holds_committed(s, broker, offset));
-         });
-       }},
-      {"leader-completeness",
-       "A leader, even a deposed one, holds every record committed in its epoch or before.",
-       {"started-epoch", "leader-epoch", "leader-log", "record-origin", "committed-record",
+       "Every member of the ISR or ELR, and every later leader, holds every committed record.",
+       {"epochs-rise", "started-epoch", "leader-epoch", "leader-log", "record-origin",
+        "committed-record", "committed-in-quorum", "unblocked-in-candidates",
         "unblocked-in-later-epochs"},
        [](S& s) {
-         return for_all<brokers, offsets>(s, [&](V leader, V offset) {
-           return implies(s.leads(leader) && committed(s, offset) &&
-                              s.committed_in(offset) <= s.known_leader_epoch(leader),
-                          holds_committed(s, leader, offset));
+         return for_all<brokers, offsets>(s, [&](V broker, V offset) {
+           return implies(committed(s, offset) && must_hold(s, broker, offset),
+                          holds_committed(s, broker, offset));
          });
        }},
       {"committed-stable",
@@ -62,12 +63,15 @@ Statements<D> theorems() {
          });
        }},
       {"acked-durable",
-       "A record acknowledged under acks=all is committed.",
-       {"acknowledged-committed"},
+       "A record acknowledged under acks=all is committed, and so stays with every later leader.",
+       {"started-epoch", "leader-epoch", "leader-log", "committed-record",
+        "unblocked-in-later-epochs", "acknowledged-committed"},
        [](S& s) {
-         return for_all<offsets, leader_epochs>(s, [&](V offset, V record) {
-           return implies(s.acknowledged(offset, record),
-                          committed(s, offset) && s.committed_epoch(offset) == record);
+         return for_all<offsets, leader_epochs, brokers>(s, [&](V offset, V record, V broker) {
+           return implies(
+               s.acknowledged(offset, record),
+               committed(s, offset) && s.committed_epoch(offset) == record &&
+                   implies(leads_since_commit(s, broker, offset), s.holds(broker, offset, record)));
          });
        }},
       {"min-copies",

@@ -57,7 +57,7 @@ Statements<D> commitment_lemmas() {
       {"request-vouches",
        "A credible request vouches for each record of its sender's that the leader may have.",
        {"started-epoch", "leader-epoch", "log-prefix", "epoch-log-origin", "request-shape",
-        "reply-shape", "reply-divergence", "blocker-has-left"},
+        "reply-shape", "reply-records", "reply-divergence", "blocker-has-left"},
        [](S& s) {
          return for_all<requests, offsets>(s, [&](V request, V offset) {
            const V sender = s.request_sender(request);
@@ -71,8 +71,8 @@ Statements<D> commitment_lemmas() {
        }},
       {"progress-vouches",
        "A follower vouches for the leader's records below its credible progress.",
-       {"leader-epoch", "leader-log", "log-prefix", "reply-shape", "reply-divergence",
-        "progress-shape", "broker-epochs-known", "request-vouches"},
+       {"leader-epoch", "leader-log", "log-prefix", "reply-shape", "reply-records",
+        "reply-divergence", "progress-shape", "broker-epochs-known", "request-vouches"},
        [](S& s) {
          return for_all<brokers, brokers, offsets>(s, [&](V leader, V follower, V offset) {
            const V epoch = s.known_leader_epoch(leader);
@@ -94,9 +94,9 @@ Statements<D> commitment_lemmas() {
       {"joiner-log",
        "A follower about to join holds all that the leader inherited and all that it committed.",
        {"epochs-rise", "started-epoch", "leader-epoch", "live-proposal", "broker-epochs-known",
-        "credible-epoch", "leader-log", "log-prefix", "reply-shape", "reply-divergence",
-        "progress-shape", "progress-vouches", "joiner-epoch", "committed-record",
-        "leader-covers-own-commits"},
+        "credible-epoch", "leader-log", "log-prefix", "reply-shape", "reply-records",
+        "reply-divergence", "progress-shape", "progress-vouches", "joiner-epoch",
+        "committed-record", "leader-covers-own-commits"},
        [](S& s) {
          return for_all<brokers, brokers, offsets>(s, [&](V leader, V follower, V offset) {
            const V epoch = s.leader_epoch();
@@ -109,7 +109,7 @@ Statements<D> commitment_lemmas() {
       {"unblocked-in-candidates",
        "Every undamaged candidate answers for every record that could still commit.",
        {"epochs-rise", "last-candidates", "started-epoch", "live-proposal", "log-prefix",
-        "reply-shape", "reply-divergence", "joiner-epoch", "joiner-log",
+        "reply-shape", "reply-records", "reply-divergence", "joiner-epoch", "joiner-log",
         "unblocked-in-later-epochs"},
        [](S& s) {
          return for_all<leader_epochs, offsets, leader_epochs, brokers>(
@@ -121,8 +121,8 @@ Statements<D> commitment_lemmas() {
        }},
       {"unblocked-in-elected",
        "So does a broker that was elected and has yet to hear of it.",
-       {"epochs-rise", "started-epoch", "log-prefix", "reply-shape", "reply-divergence",
-        "unblocked-in-candidates", "unblocked-in-later-epochs"},
+       {"epochs-rise", "started-epoch", "log-prefix", "reply-shape", "reply-records",
+        "reply-divergence", "unblocked-in-candidates", "unblocked-in-later-epochs"},
        [](S& s) {
          return for_all<leader_epochs, offsets, leader_epochs, leader_epochs>(
              s, [&](V epoch, V offset, V record, V later) {
@@ -163,10 +163,25 @@ Statements<D> commitment_lemmas() {
        }},
       {"committed-in-quorum",
        "The last candidates of that epoch hold the record for as long as they are in it.",
-       {"epochs-rise", "last-candidates", "elr-under-minimum", "started-epoch", "leader-epoch",
-        "leader-knows-candidates", "broker-epochs-known", "candidates-credible", "leader-log",
-        "log-prefix", "reply-shape", "reply-divergence", "progress-shape", "blocker-has-left",
-        "progress-vouches", "joiner-epoch", "joiner-log", "unblocked-in-later-epochs",
+       {"epochs-rise",
+        "last-candidates",
+        "elr-under-minimum",
+        "started-epoch",
+        "leader-epoch",
+        "leader-knows-candidates",
+        "broker-epochs-known",
+        "candidates-credible",
+        "leader-log",
+        "log-prefix",
+        "reply-shape",
+        "reply-records",
+        "reply-divergence",
+        "progress-shape",
+        "blocker-has-left",
+        "progress-vouches",
+        "joiner-epoch",
+        "joiner-log",
+        "unblocked-in-later-epochs",
         "committed-record"},
        [](S& s) {
          return for_all<offsets, brokers>(s, [&](V offset, V broker) {

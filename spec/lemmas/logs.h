@@ -83,17 +83,16 @@ Statements<D> log_lemmas() {
          });
        }},
       {"reply-bounds",
-       "A reply's high watermark and its number of records are not negative.",
+       "A reply's high watermark is not negative.",
        {},
        [](S& s) {
          return for_all<replies>(s, [&](V reply) {
-           return implies(s.reply_has_records(reply),
-                          s.reply_high_watermark(reply) >= 0 &&
-                              s.reply_offset(reply) <= s.reply_end_offset(reply));
+           return implies(s.reply_has_records(reply), s.reply_high_watermark(reply) >= 0);
          });
        }},
       {"reply-shape",
-       "A reply comes from a started epoch, and its records continue the log that asked for them.",
+       "A reply comes from a started epoch, and its records start at 0 or continue the asker's "
+       "log.",
        {"started-epoch", "leader-epoch", "leader-log", "request-shape"},
        [](S& s) {
          return for_all<replies>(s, [&](V reply) {
@@ -105,7 +104,9 @@ Statements<D> log_lemmas() {
                   implies(s.reply_has_records(reply),
                           s.started(epoch) && offset >= 0 && offset <= end &&
                               end <= s.epoch_log_end(epoch) &&
-                              implies(offset > 0, s.epoch_log(epoch, offset - 1) == last));
+                              (s.reply_first_offset(reply) == 0 ||
+                               (s.reply_first_offset(reply) == offset &&
+                                s.epoch_log(epoch, offset - 1) == last)));
          });
        }},
       {"reply-records",
@@ -115,7 +116,7 @@ Statements<D> log_lemmas() {
        [](S& s) {
          return for_all<replies, offsets>(s, [&](V reply, V offset) {
            const V record = s.reply_record_epoch(reply, offset);
-           return implies(s.reply_has_records(reply) && offset >= s.reply_offset(reply) &&
+           return implies(s.reply_has_records(reply) && offset >= s.reply_first_offset(reply) &&
                               offset < s.reply_end_offset(reply),
                           record == s.epoch_log(s.reply_leader_epoch(reply), offset) &&
                               s.reply_payload(reply, offset) == s.written_payload(record, offset));

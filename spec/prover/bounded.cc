@@ -8,6 +8,7 @@
 #include "tidemark/spec/prover/obligations.h"
 #include "tidemark/spec/prover/proof.h"
 #include "tidemark/spec/prover/small_scope.h"
+#include "tidemark/spec/state.h"
 
 namespace tidemark::spec {
 namespace {
@@ -44,6 +45,12 @@ class Unrolling {
   Unrolling(const Guards& guards, unsigned seed) : guards_(guards), scope_(small, seed) {
     scope_.assume(is_taken(boot_));
     define_state(scope_, label(), boot_.tables_after);
+    // Brokers are interchangeable, and any other first ISR is a few removals away.
+    State<Symbolic> s;
+    s.reset_to_any(label());
+    const Term all_in_isr =
+        for_all<brokers>(s, [&](const Term& broker) { return s.in_isr(broker); });
+    scope_.assume((all_in_isr && s.leads(scope_.element(brokers, 0))).expr());
   }
 
   void add_step() {
@@ -72,6 +79,7 @@ class Unrolling {
     Term all = true;
     for (const Formula& theorem : theorems) all = all && theorem.holds;
     const z3::check_result answer = scope_.check({!all.expr()}, seconds_max);
+    if (answer == z3::unsat) scope_.assume(all.expr());
     if (answer != z3::sat) return answer;
 
     const auto holds = [&](const z3::expr& formula) { return scope_.holds(formula); };
@@ -114,7 +122,11 @@ std::optional<Counterexample> counterexample_to_induction(const Guards& guards,
       for (const Formula& lemma : lemma_formulas("state")) scope.assume(lemma.holds);
       define_state(scope, "next", step->tables_after);
       scope.keep_in_scope(table_functions("next"));
-      if (scope.check({is_taken(*step), !goal.holds}) != z3::sat) continue;
+      scope.assume(is_taken(*step) && !goal.holds);
+      if (scope.check({}) != z3::sat) continue;
+      for (const z3::expr& wish : plainness("state")) {
+        if (scope.check({wish}) == z3::sat) scope.assume(wish);
+      }
       return Counterexample{obligation, replay_solution(scope, guards, table_functions("state"),
                                                         {&*step}, goal.name)};
     }

@@ -32,6 +32,10 @@ class Induction {
     for (std::size_t lemma = 0; lemma < lemmas_.size(); ++lemma) {
       sound_.push_back(is_inductive(lemma));
     }
+    // In the catalogue's order, the step that lacks a guard tends to come before those it upsets.
+    std::ranges::stable_sort(proof_.open, {}, [&](const OpenObligation& open) {
+      return std::ranges::find(steps_, open.step, &Transition::name) - steps_.begin();
+    });
     spread_doubt();
     for (const Formula& theorem : theorem_formulas("state")) {
       const bool follows = close("theorem", theorem, theorem.holds, hypotheses(theorem));
@@ -100,6 +104,13 @@ class Induction {
 };
 
 }  // namespace
+
+std::vector<TheoremResult> stated_theorems() {
+  std::vector<TheoremResult> stated;
+  for (const Formula& theorem : theorem_formulas("state"))
+    stated.push_back({theorem.name, theorem.meaning});
+  return stated;
+}
 
 Proof prove(const Guards& guards, const ProofOptions& options) {
   return Induction(guards, options).run();

@@ -59,6 +59,45 @@ std::vector<Formula> theorem_formulas(const std::string& label) {
   return formulas(theorems<Symbolic>(), label);
 }
 
+std::vector<z3::expr> plainness(const std::string& label) {
+  State<Symbolic> s;
+  s.reset_to_any(label);
+  const auto nobody = [&](const auto& table) {
+    return for_all<brokers>(s, [&](const Term& broker) { return !table(broker); });
+  };
+  const std::vector<Term> wishes{
+      for_all<leader_epochs>(s,
+                             [&](const Term& epoch) {
+                               return s.has_leader(epoch) &&
+                                      implies(epoch <= s.leader_epoch(),
+                                              s.last_candidate(epoch, s.leader_of(epoch)));
+                             }),
+      for_all<brokers>(s, [&](const Term& broker) { return s.running(broker); }),
+      !s.elr_enabled() && s.min_isr() == 1,
+      for_all<brokers>(s,
+                       [&](const Term& broker) {
+                         return implies(s.leader_of(s.known_leader_epoch(broker)) == broker,
+                                        s.leads(broker));
+                       }),
+      s.committed_end() > 0,
+      for_all<brokers>(s,
+                       [&](const Term& broker) {
+                         return implies(s.proposal_pending(broker) || s.proposal_sent(broker),
+                                        s.leads(broker) && s.proposal_sent(broker) &&
+                                            s.proposal_isr(broker, broker));
+                       }),
+      nobody(s.proposal_sent),
+      nobody(s.proposal_accepted),
+      nobody(s.proposal_refused),
+      for_all<requests>(s, [&](const Term& request) { return !s.request_sent(request); }),
+      for_all<replies>(s, [&](const Term& reply) { return !s.reply_diverges(reply); }),
+      for_all<replies>(s, [&](const Term& reply) { return !s.reply_has_records(reply); }),
+  };
+  std::vector<z3::expr> formulas;
+  for (const Term& wish : wishes) formulas.push_back(wish.expr());
+  return formulas;
+}
+
 std::vector<z3::func_decl> table_functions(const std::string& label) {
   std::vector<z3::func_decl> functions;
   for (const z3::expr& table : table_terms(label)) functions.push_back(table.decl());

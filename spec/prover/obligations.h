@@ -33,6 +33,9 @@ struct Transition {
 std::vector<Formula> lemma_formulas(const std::string& label);
 std::vector<Formula> theorem_formulas(const std::string& label);
 
+// What makes that state easy to read, most wanted first.
+std::vector<z3::expr> plainness(const std::string& label);
+
 // The tables of that state, in the order of their declaration.
 std::vector<z3::func_decl> table_functions(const std::string& label);
 // The same, applied to their key placeholders.

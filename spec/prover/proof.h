@@ -48,6 +48,9 @@ struct ProofOptions {
 // A theorem is proved if every lemma that it rests on, directly or not, is kept by every step.
 Proof prove(const Guards& guards, const ProofOptions& options = {});
 
+// Their names and meanings, with none proved.
+std::vector<TheoremResult> stated_theorems();
+
 struct Counterexample {
   OpenObligation obligation;
   Example example;

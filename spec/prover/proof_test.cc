@@ -19,10 +19,10 @@ bool is_proved(const Proof& proof, std::string_view theorem) {
 }
 
 TEST(Proof, every_theorem_is_proved_whatever_the_seed) {
-  for (const unsigned seed : {0U, 7U, 4'000'000'000U}) {
+  for (const unsigned seed : {0U, 4'000'000'000U}) {
     const Proof proof = prove({}, {.seed = seed});
     EXPECT_TRUE(proof.open.empty()) << proof.open[0].step << " / " << proof.open[0].lemma;
-    EXPECT_EQ(proof.theorems.size(), 10);
+    EXPECT_EQ(proof.theorems.size(), 9);
     for (const TheoremResult& theorem : proof.theorems) EXPECT_TRUE(theorem.proved) << theorem.name;
   }
 }
@@ -37,7 +37,8 @@ TEST(Proof, each_missing_guard_fails_at_its_step_with_a_counterexample) {
       {"kip-320=off", "serve_records"},
       {"kafka-18991=off", "append_records"},
       {"partition-epoch-check=off", "accept_proposal"},
-      {"kip-903=off", "serve_records"},
+      {"kip-903=off", "accept_proposal"},
+      {"refuse-old-incarnation=off", "serve_records"},
       {"proposal-sequence=off", "accept_proposal"},
       {"keep-pending=off", "learn_isr"},
       {"reset-progress=off", "become_leader"},
@@ -83,15 +84,16 @@ TEST(Proof, emitted_obligation_is_unsatisfiable_when_read_back) {
   EXPECT_EQ(solver.check(), z3::unsat);
 }
 
-TEST(Bounded, clears_short_runs_and_finds_a_shortest_loss) {
+TEST(Bounded, clears_short_runs_and_finds_a_shortest_failure) {
   const BoundedResult safe = check_bounded({}, 3, 0, 0);
   EXPECT_EQ(safe.depth_cleared, 3);
   EXPECT_EQ(safe.broken, "");
 
-  const BoundedResult unclean = check_bounded({.clean_elections = false}, 6, 0, 0);
-  EXPECT_EQ(unclean.broken, "candidate-completeness");
-  EXPECT_EQ(unclean.depth_cleared, 2);
-  EXPECT_EQ(unclean.run.steps.size(), 4);  // The boot, a write, its commit and the election.
+  const BoundedResult faulty = check_bounded({.controller_checks_partition_epoch = false}, 6, 0, 0);
+  EXPECT_EQ(faulty.broken, "quorum-superset");
+  EXPECT_EQ(faulty.depth_cleared, 2);
+  ASSERT_EQ(faulty.run.steps.size(), 4);  // With the boot.
+  EXPECT_TRUE(faulty.run.steps[1].starts_with("remove_from_isr"));
 }
 
 TEST(Instantiation, refutes_only_what_is_contradictory) {

@@ -29,9 +29,12 @@ class SmallScope {
   // Whether the formulas can hold, along with all that is assumed. Zero seconds is no limit.
   z3::check_result check(const std::vector<z3::expr>& formulas, double seconds_max = 0);
 
-  // These two read the solution that the last `check` found.
+  // These two read the solution of the last `check` that found one.
   int value(const z3::func_decl& table, std::span<const int> keys);
   bool holds(const z3::expr& formula);
+
+  // A key of this scope, for use in a formula.
+  z3::expr element(Kind kind, int index);
 
   // Every combination of keys that the table has here.
   [[nodiscard]] std::vector<std::vector<int>> keys_of(const z3::func_decl& table) const;
@@ -41,7 +44,7 @@ class SmallScope {
   z3::expr translate_application(const z3::expr& term);
   z3::expr select(const z3::func_decl& table, const z3::expr_vector& keys, std::vector<int>& fixed);
   z3::expr cell(const z3::func_decl& table, const std::vector<int>& keys);
-  z3::expr element(Kind kind, int index);
+
   [[nodiscard]] z3::expr in_range(const z3::expr& value, Kind kind) const;
 
   Scope scope_;

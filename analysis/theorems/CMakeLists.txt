@@ -1,0 +1,1 @@
+tidemark_library(theorems USES tidemark::prover tidemark::properties)

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "tidemark/cli/commands.h"
+#include "tidemark/cli/output.h"
+#include "tidemark/cli/subject.h"
+#include "tidemark/report/proof/proof.h"
+
+namespace tidemark::cli {
+namespace {
+
+constexpr int depth_max = 1000;
+constexpr double bounded_seconds_default = 300;
+
+int run(const Flags& flags) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto seconds = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  Campaign search;
+  read_effort(flags, search);
+  read_subject(flags, search);
+  check_possible(search.protocol, apply_choices({}, search.settings));
+  const bool unclean = search.settings.unclean_leader_election.value_or(false);
+  const spec::ProofOptions options{static_cast<unsigned>(search.seed),
+                                   flags.text(Flag::emit_smt).value_or("")};
+  if (flags.has(Flag::emit_smt) && options.smt_directory.empty()) {
+    throw InputError("--emit-smt is empty; name a directory");
+  }
+  const std::optional<long long> bound = flags.integer(Flag::depth, 0, depth_max);
+  if (bound && flags.has(Flag::emit_smt)) {
+    throw InputError("--emit-smt writes the obligations of the induction; leave out --depth");
+  }
+
+  const spec::Variant variant = spec::variant_of(search.protocol.rules, unclean);
+  if (bound && variant.inexpressible.empty()) {
+    const int depth = static_cast<int>(*bound);
+    const spec::BoundedResult result = spec::check_bounded(
+        variant.guards, depth, options.seed, search.seconds.value_or(bounded_seconds_default));
+    return deliver(flags,
+                   Report{.page = report::bounded_page(result, depth),
+                          .json = report::bounded_json(result, depth, search.seed, seconds()),
+                          .text = report::bounded_text(result, depth)});
+  }
+
+  ProtocolProof proof = prove_protocol(search.protocol, unclean, options);
+  if (!proof.induction.open.empty()) {
+    print_notice(
+        fmt::format("the induction fails; searching for real traces with seed {}", search.seed));
+  }
+  refute_unproved(proof, search);
+  return deliver(
+      flags,
+      Report{report::proof_page(proof), report::proof_json(proof, search.seed, seconds()),
+             report::proof_suite(proof, text_style()), report::proof_text(proof, text_style())});
+}
+
+}  // namespace
+
+extern const Command prove_command{
+    "prove",
+    "Prove the specification's theorems with z3, or refute them for changed rules",
+    "",
+    {Flag::protocol, Flag::rule, Flag::config, Flag::set, Flag::seed, Flag::runs, Flag::time,
+     Flag::jobs, Flag::depth, Flag::emit_smt, Flag::out, Flag::json, Flag::junit, Flag::html},
+    "prove\n"
+    "prove --rule kafka-7128=off\n"
+    "prove --set unclean.leader.election.enable=true\n"
+    "prove --depth 5\n"
+    "prove --emit-smt obligations",
+    run};
+
+}  // namespace tidemark::cli

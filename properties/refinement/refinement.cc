@@ -1,0 +1,360 @@
+#include "tidemark/properties/refinement/refinement.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tidemark/model/enabled.h"
+#include "tidemark/properties/refinement/correspondence.h"
+#include "tidemark/spec/protocol.h"
+
+namespace tidemark::refinement {
+namespace {
+
+using model::Cluster;
+using model::Event;
+
+auto spec_set(BrokerSet set) {
+  return [set](int broker) { return set.contains(broker + 1); };
+}
+
+void depart_if(bool condition, Departure departure) {
+  if (condition) throw Departure{departure};
+}
+
+bool is_fetch_service(StepKind kind) {
+  return kind == StepKind::fetch_serve || kind == StepKind::fetch_late;
+}
+
+}  // namespace
+
+class Refinement::Mapping {
+ public:
+  explicit Mapping(const spec::Guards& guards) { spec_.guards = guards; }
+
+  void start(const Cluster& cluster) {
+    cluster_ = &cluster;
+    numbering_.partition_epochs.assign(1, 0);
+    numbering_.leader_epochs.assign(1, 0);
+    partition_ = cluster.seen.controller;
+    requests_.clear();
+    proposals_ = {};
+    spec_.keeps_history = false;
+    spec_.clear();
+    spec_.scope = {};
+    spec_.scope[spec::brokers] = cluster.settings.brokers;
+    spec::boot(spec_, spec_broker(partition_.leader), spec_set(partition_.isr), min_isr(),
+               cluster.settings.eligible_leader_replicas);
+  }
+
+  std::optional<std::string> follow(const Cluster& cluster, const Step& step) {
+    cluster_ = &cluster;
+    follow_controller(step);
+    follow_messages(step);
+    const BrokerSet touched = model::brokers_touched(step);
+    for (const BrokerId id : touched) follow_broker(id, step);
+    follow_clients(step);
+    return find_difference(spec_, numbering_, cluster, touched);
+  }
+
+ private:
+  struct SentRequest {
+    BrokerId follower;
+    FetchRequest request;
+  };
+  // Tells one of a broker's proposals from its others.
+  using ProposalId = std::pair<Epoch, std::int32_t>;
+  static ProposalId id_of(const model::Proposal& proposal) {
+    return {proposal.broker_epoch, proposal.sequence};
+  }
+
+  [[nodiscard]] const BrokerView& view_of(BrokerId id) const { return cluster_->seen.brokers[id]; }
+  [[nodiscard]] int min_isr() const {
+    return cluster_->settings.min_isr(cluster_->seen.controller.replicas.size());
+  }
+
+  // ---- The controller ----
+
+  void follow_controller(const Step& step) {
+    const ControllerView& now = cluster_->seen.controller;
+    const int version = spec_.partition_epoch();
+    depart_if(min_isr() != spec_.min_isr(), Departure::min_isr_changed);
+    if (step.kind == StepKind::alter_serve || step.kind == StepKind::alter_late) {
+      follow_decision(step);
+    }
+    if (step.kind == StepKind::register_broker) follow_registration(step.broker);
+    if (now.partition_epoch == partition_.partition_epoch) return;
+
+    const bool forced_by_cancel = step.kind == StepKind::cancel_reassign &&
+                                  cluster_->settings.unclean_leader_election &&
+                                  partition_.adding.includes(partition_.isr);
+    depart_if(forced_by_cancel || (spec_.guards.clean_elections &&
+                                   cluster_->events.contains(Event::unclean_election)),
+              Departure::unclean_election);
+    const bool replicas_left = !now.replicas.members().includes(partition_.replicas.members());
+    depart_if(replicas_left && spec_.elr_enabled() && now.isr.size() < min_isr(),
+              Departure::elr_cut_by_reassignment);
+    for (const BrokerId id : first_brokers(cluster_->settings.brokers) - now.isr) {
+      if (spec_.in_isr(spec_broker(id))) spec::remove_from_isr(spec_, spec_broker(id));
+    }
+    if (now.leader != partition_.leader) follow_election();
+    if (spec_.partition_epoch() == version) spec::raise_partition_epoch(spec_);
+    numbering_.partition_epochs.resize(now.partition_epoch + 1, spec_.partition_epoch());
+    numbering_.leader_epochs.resize(now.leader_epoch + 1, spec_.leader_epoch());
+    partition_ = now;
+  }
+
+  void follow_election() {
+    const BrokerId leader = cluster_->seen.controller.leader;
+    if (leader == no_broker) return spec::elect_nobody(spec_);
+
+    spec::elect(spec_, spec_broker(leader));
+  }
+
+  void follow_decision(const Step& step) {
+    const model::BrokerState& sender = cluster_->brokers[step.broker];
+    const model::Proposal& proposal =
+        step.kind == StepKind::alter_late ? sender.late_proposal : sender.proposal;
+    const bool is_latest = id_of(proposal) == proposals_[step.broker];
+    const Error error = cluster_->seen.reply.error;
+    if (error == Error::none || error == Error::new_leader_elected) {
+      if (!spec_.guards.controller_checks_partition_epoch) {
+        if (cluster_->seen.controller.partition_epoch == partition_.partition_epoch) return;
+        return spec::accept_earlier_proposal(spec_, spec_set(proposal.isr));
+      }
+      SpecState::require(is_latest, "an accepted proposal is its sender's latest");
+      spec::accept_proposal(spec_, spec_broker(step.broker));
+    } else if (error == Error::ineligible_replica && is_latest) {
+      spec::refuse_proposal(spec_, spec_broker(step.broker));
+    }
+  }
+
+  void follow_registration(BrokerId id) {
+    const int broker = spec_broker(id);
+    depart_if(!spec_.elr_enabled() && spec_.damaged(broker) && spec_.candidate(broker),
+              Departure::last_member_lost_records);
+    learn(broker, spec_.partition_epoch());
+    spec::register_broker(spec_, broker, marker_missing_[id]);
+  }
+
+  // ---- Messages between brokers ----
+
+  void follow_messages(const Step& step) {
+    if (step.kind == StepKind::fetch_send) {
+      spec::send_fetch(spec_, spec_broker(step.broker), static_cast<int>(requests_.size()));
+      requests_.push_back({step.broker, cluster_->seen.request});
+    } else if (is_fetch_service(step.kind)) {
+      follow_service(step);
+    } else if (step.kind == StepKind::fetch_receive) {
+      follow_receipt(step);
+    }
+  }
+
+  // Each request has its own slot. Equal requests from one follower stand for each other.
+  [[nodiscard]] int request_slot(BrokerId follower, const FetchRequest& request) const {
+    const auto sent = std::find_if(requests_.rbegin(), requests_.rend(), [&](const auto& other) {
+      return other.follower == follower && other.request == request;
+    });
+    SpecState::require(sent != requests_.rend(), "a request that is served was sent");
+    return static_cast<int>(requests_.rend() - sent) - 1;
+  }
+
+  // One for each channel. Slot 0 takes the replies that nobody hears.
+  static int reply_slot(const Step& step) {
+    if (step.kind == StepKind::fetch_late) return 0;
+    return spec_broker(step.broker) * brokers_max + step.source;
+  }
+
+  void follow_service(const Step& step) {
+    const Reply& reply = cluster_->seen.reply;
+    if (reply.error != Error::none && reply.error != Error::offset_out_of_range) return;
+    const model::BrokerState& follower = cluster_->brokers[step.broker];
+    const FetchRequest& request = step.kind == StepKind::fetch_late
+                                      ? follower.late_request
+                                      : follower.channels[step.source].request;
+    const int leader = spec_broker(step.source);
+    const int slot = request_slot(step.broker, request);
+    const BrokerView& source = view_of(step.source);
+    if (request.offset < source.log_start_offset) {
+      return spec::serve_whole_log(spec_, leader, slot, reply_slot(step), source.log_start_offset);
+    }
+    if (reply.error != Error::none) {
+      return spec::serve_divergence(spec_, leader, slot, reply_slot(step),
+                                    spec_.known_leader_epoch(leader), source.log_end_offset);
+    }
+    if (reply.diverging_epoch != unknown) {
+      return spec::serve_divergence(spec_, leader, slot, reply_slot(step),
+                                    numbering_.leader_epochs[reply.diverging_epoch], reply.offset);
+    }
+
+    const Offset end = reply.batches.empty() ? request.offset : reply.batches.back().end_offset();
+    if (request.offset == source.log_start_offset &&
+        spec_.epoch_before(leader, request.offset) != spec_.request_last_epoch(slot)) {
+      return spec::serve_whole_log(spec_, leader, slot, reply_slot(step), end);
+    }
+    spec::serve_records(spec_, leader, slot, reply_slot(step), end);
+  }
+
+  // Whatever else a reply does to the follower shows as a difference between the states.
+  void follow_receipt(const Step& step) {
+    const model::FetchChannel& channel = cluster_->brokers[step.broker].channels[step.source];
+    const BrokerView& view = view_of(step.broker);
+    const int follower = spec_broker(step.broker);
+    if (cluster_->events.contains(Event::stale_reply_dropped) || !view.fetching) return;
+    const bool has_records =
+        channel.reply.error == Error::none && channel.reply.diverging_epoch == unknown;
+    if (has_records || cluster_->events.contains(Event::follower_resets_log)) {
+      spec::append_records(spec_, follower, reply_slot(step), view.log_end_offset,
+                           std::min(view.log_start_offset, spec_.high_watermark(follower)));
+    } else if (view.log_end_offset < spec_.log_end_offset(follower)) {
+      // A cut at the leader's log start can fall inside a batch, and then takes all of it.
+      depart_if(channel.reply.offset == channel.source_start_offset &&
+                    view.log_end_offset < channel.reply.offset,
+                Departure::cut_below_log_start);
+      spec::truncate(spec_, follower, reply_slot(step), view.log_end_offset);
+    }
+  }
+
+  // ---- One broker ----
+
+  void follow_broker(BrokerId id, const Step& step) {
+    const BrokerView& view = view_of(id);
+    const model::BrokerState& state = cluster_->brokers[id];
+    const int broker = spec_broker(id);
+    if (!view.running()) {
+      if (id == step.broker && step.kind >= StepKind::clean_stop &&
+          step.kind <= StepKind::disk_loss) {
+        spec::stop(spec_, broker, stored_log_end(state.disk), 0);
+      }
+    } else if (step.kind == StepKind::restart) {
+      marker_missing_[id] = state.previous_epoch != cluster_->seen.controller.broker_epochs[id];
+      spec::stop(spec_, broker, view.log_end_offset, view.high_watermark);
+    } else if (cluster_->events.contains(Event::replica_deleted)) {
+      // To the specification, a replica that was reassigned away has lost its disk.
+      spec::stop(spec_, broker, 0, 0);
+    } else if (view.role != Role::none) {
+      follow_metadata(id, step);
+      if (view.leads()) return follow_leader(id, step);
+      if (!spec_.guards.truncation_by_epoch && view.log_end_offset < spec_.log_end_offset(broker))
+        spec::truncate_to_high_watermark(spec_, broker);
+    }
+  }
+
+  void learn(int broker, int version) {
+    if (version == spec_.known_partition_epoch(broker)) return;
+    const int epoch = spec_.leader_epoch_at(version);
+    if (epoch == spec_.known_leader_epoch(broker)) {
+      spec::learn_isr(spec_, broker, version);
+    } else if (spec_.running(broker) && spec_.has_leader(epoch) &&
+               spec_.leader_of(epoch) == broker) {
+      spec::become_leader(spec_, broker, version);
+    } else {
+      spec::become_follower(spec_, broker, version);
+    }
+  }
+
+  void follow_metadata(BrokerId id, const Step& step) {
+    const int broker = spec_broker(id);
+    const int version = numbering_.partition_epochs[view_of(id).partition_epoch];
+    learn(broker, version);
+    if (spec_.running(broker) || step.kind != StepKind::metadata) return;
+    // A replica that was deleted has been assigned again.
+    depart_if(spec_.known_leader_epoch(broker) != spec_.leader_epoch(),
+              Departure::replica_returned_late);
+    spec::register_broker(spec_, broker, false);
+  }
+
+  void follow_leader(BrokerId id, const Step& step) {
+    const BrokerView& view = view_of(id);
+    const model::Proposal& proposal = cluster_->brokers[id].proposal;
+    const int leader = spec_broker(id);
+    if (step.kind == StepKind::produce && view.log_end_offset > spec_.log_end_offset(leader)) {
+      for (int i = 0; i < step.amount; ++i) spec::produce(spec_, leader, step.write);
+    }
+    if (view.pending && id_of(proposal) != proposals_[id]) {
+      proposals_[id] = id_of(proposal);
+      if (is_fetch_service(step.kind)) {
+        spec::propose_expansion(spec_, leader, spec_broker(step.broker));
+      } else {
+        spec::propose_shrink(spec_, leader, spec_set(proposal.isr));
+      }
+    } else if (!view.pending && spec_.proposal_pending(leader)) {
+      if (step.kind == StepKind::metadata || cluster_->brokers[id].decision.error == Error::none) {
+        spec::learn_isr(spec_, leader, spec_.known_partition_epoch(leader));
+      } else {
+        spec::withdraw_proposal(spec_, leader);
+      }
+    }
+    if (view.high_watermark != spec_.high_watermark(leader)) {
+      spec::advance_high_watermark(spec_, leader, view.high_watermark);
+    }
+  }
+
+  // ---- What clients are told ----
+
+  void follow_clients(const Step& step) {
+    const Observation& seen = cluster_->seen;
+    for (const ProduceReply& reply : seen.produce_replies) {
+      const bool at_once = step.kind == StepKind::produce && step.write == reply.write;
+      if (reply.error != Error::none || (at_once && step.acks != Acks::all)) continue;
+      follow_acknowledgement(spec_broker(is_fetch_service(step.kind) ? step.source : step.broker),
+                             reply);
+    }
+    if (step.kind != StepKind::consume) return;
+    const int broker = spec_broker(step.broker);
+    for (const Batch& batch : seen.reply.batches) {
+      SpecState::require(batch.end_offset() <= spec_.high_watermark(broker) &&
+                             batch.write == spec_.payload(broker, batch.base_offset),
+                         "a consumer reads the log below the high watermark");
+    }
+  }
+
+  void follow_acknowledgement(int leader, const ProduceReply& reply) {
+    const auto is_of_write = [&](Offset offset) {
+      return offset < spec_.log_end_offset(leader) && spec_.payload(leader, offset) == reply.write;
+    };
+    SpecState::require(is_of_write(reply.offset), "the acknowledged write is at its offset");
+    for (Offset offset = reply.offset; is_of_write(offset); ++offset) {
+      spec::acknowledge(spec_, leader, offset);
+    }
+  }
+
+  const Cluster* cluster_ = nullptr;
+  SpecState spec_;
+  Numbering numbering_;
+  PartitionView partition_;  // The controller's, before the step.
+  std::vector<SentRequest> requests_;
+  PerBroker<ProposalId> proposals_;
+  PerBroker<bool> marker_missing_;
+};
+
+std::span<const Name> names_of(Departure) {
+  static constexpr auto all = std::to_array<Name>({
+      {"unclean-election", "A broker outside the ISR and ELR was elected"},
+      {"last-member-lost-records", "Without ELR, the last ISR member came back with a shorter log"},
+      {"min-isr-changed", "A reassignment changed the replica count that caps min ISR"},
+      {"elr-cut-by-reassignment",
+       "With ELR, replicas were removed while the ISR was under min ISR"},
+      {"replica-returned-late", "A deleted replica was recreated in an outdated leader epoch"},
+      {"cut-below-log-start", "A follower cut a batch that straddled its leader's log start"},
+  });
+  return all;
+}
+
+Refinement::Refinement(const spec::Guards& guards) : mapping_(std::make_unique<Mapping>(guards)) {}
+Refinement::~Refinement() = default;
+
+void Refinement::start(const Cluster& cluster) { mapping_->start(cluster); }
+
+Outcome Refinement::follow(const Cluster& cluster, const Step& step) {
+  try {
+    return {.violation = mapping_->follow(cluster, step)};
+  } catch (const Departure departure) {
+    return {.departure = departure};
+  } catch (const spec::NotEnabled& refusal) {
+    return {.violation =
+                fmt::format("the specification allows this step only if {}", refusal.requirement)};
+  }
+}
+
+}  // namespace tidemark::refinement

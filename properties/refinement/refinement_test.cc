@@ -1,0 +1,138 @@
+#include "tidemark/properties/refinement/refinement.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "tidemark/model/model.h"
+#include "tidemark/properties/generator.h"
+#include "tidemark/properties/replay.h"
+#include "tidemark/properties/run.h"
+
+namespace tidemark::refinement {
+namespace {
+
+struct Followed {
+  std::uint64_t steps = 0;
+  StepKinds kinds;
+  model::Events events;
+  std::map<Departure, int> departures;
+  std::string violation;
+};
+
+// Follows generated runs of the model until that many steps have refined the specification.
+Followed follow(const Rules& rules, const spec::Guards& guards, std::uint64_t steps,
+                const FaultLimits& faults = FaultLimits::all()) {
+  Runner runner({.rules = rules, .properties = {}, .faults = faults}, nullptr);
+  const Scope scope{.faults = faults, .steps = model::possible_steps(rules)};
+  Refinement refinement(guards);
+  model::Cluster cluster;
+  Followed followed;
+  bool following = false;
+  runner.on_step = [&](const Step& step, bool /*settling*/) {
+    if (!following) return;
+    model::take(cluster, step);
+    const Outcome outcome = refinement.follow(cluster, step);
+    following = !outcome.departure && !outcome.violation;
+    if (outcome.departure) ++followed.departures[*outcome.departure];
+    if (outcome.violation) followed.violation = to_text(step) + ": " + *outcome.violation;
+    if (!following) return;
+    ++followed.steps;
+    followed.kinds.insert(step.kind);
+    followed.events = followed.events | cluster.events;
+  };
+  for (std::uint64_t run = 0; followed.steps < steps && followed.violation.empty(); ++run) {
+    Dice dice(Dice(run).bits());
+    const Settings settings = draw_settings(dice, scope);
+    model::boot(cluster, rules, settings);
+    refinement.start(cluster);
+    following = true;
+    runner.start(settings);
+    generate_steps(dice, scope, default_steps_per_run, runner);
+  }
+  return followed;
+}
+
+Rules with(std::string_view change) {
+  Rules rules;
+  set_rule(rules, change);
+  return rules;
+}
+
+TEST(Refinement, a_million_steps_of_every_kind_refine_the_specification) {
+  const Followed followed = follow({}, {}, 1'000'000);
+  EXPECT_EQ(followed.violation, "");
+  EXPECT_EQ(join_names(model::possible_steps({}) - followed.kinds), "none");
+  using enum model::Event;
+  const model::Events wanted{record_commits,          deposed_leader_writes,  follower_truncates,
+                             follower_resets_log,     elr_election,           partition_offline,
+                             leader_keeps_progress,   late_proposal_accepted, replica_deleted,
+                             power_loss_drops_records};
+  EXPECT_EQ(join_names(wanted - followed.events), "none");
+  EXPECT_TRUE(followed.departures.contains(Departure::unclean_election));
+}
+
+TEST(Refinement, rules_that_the_specification_leaves_free_refine_it_too) {
+  for (const std::string_view change : spec::free_changes()) {
+    EXPECT_EQ(follow(with(change), {}, 50'000).violation, "") << change;
+  }
+}
+
+TEST(Refinement, faulty_model_is_caught_at_the_step_that_needs_the_rule) {
+  const std::map<std::string_view, std::string_view> requirement{
+      {"kafka-7128=off", "it has reached the start of the epoch"},
+      {"join-needs-hw=off", "it has reached the high watermark"},
+      {"maximal-isr=off", "every member of the maximal ISR has fetched so far"},
+      {"kip-320=off", "epoch"},
+      {"partition-epoch-check=off", "its partition epoch is current"},
+      {"strict-min-isr=off", "the ISR has its minimum size"},
+      {"kafka-539=off", "high watermark"},
+  };
+  for (const auto& [change, words] : requirement) {
+    const std::string violation = follow(with(change), {}, 3'000'000).violation;
+    EXPECT_NE(violation.find(words), std::string::npos) << change << " gives: " << violation;
+  }
+}
+
+// Otherwise a theorem that survives the loss of a guard would be one about something else.
+TEST(Refinement, faulty_model_refines_the_specification_without_that_guard) {
+  // Expired and deleted logs are mapped by way of committed records, which these rules can lose.
+  FaultLimits faults = FaultLimits::all();
+  faults[Fault::retention] = faults[Fault::reassign] = 0;
+  for (const std::string_view change : spec::guard_changes()) {
+    const Rules rules = with(change);
+    EXPECT_EQ(follow(rules, spec::variant_of(rules, false).guards, 100'000, faults).violation, "")
+        << change;
+  }
+  EXPECT_EQ(follow({}, {.clean_elections = false}, 100'000, faults).violation, "");
+}
+
+TEST(Refinement, a_state_that_drifts_is_a_violation) {
+  model::Cluster cluster;
+  model::boot(cluster, {}, {});
+  Refinement refinement;
+  refinement.start(cluster);
+  cluster.seen.brokers[2].high_watermark = 1;
+  EXPECT_EQ(refinement.follow(cluster, make_step(StepKind::flush, 2)).violation,
+            "b2's high watermark is 1 in the model and 0 in the specification");
+}
+
+TEST(Refinement, default_campaign_follows_a_twentieth_of_its_steps) {
+  const CampaignResult result = run_campaign({.seed = 1, .runs = 3000});
+  EXPECT_TRUE(result.properties.contains(Property::refines_spec));
+  EXPECT_GE(result.tally.steps_refined * 20, result.tally.steps);
+}
+
+TEST(Refinement, with_a_faulty_rule_it_runs_only_when_asked_for_alone) {
+  Campaign campaign{.protocol = {.rules = with("kafka-7128=off")}, .seed = 1, .runs = 1};
+  EXPECT_FALSE(run_campaign(campaign).properties.contains(Property::refines_spec));
+  campaign.properties = {Property::refines_spec};
+  campaign.runs = 20'000;
+  const CampaignResult result = run_campaign(campaign);
+  ASSERT_EQ(result.failures.size(), 1);
+  const Playback again = replay(result.failures[0].playback.trace, nullptr, DisabledSteps::refuse);
+  EXPECT_EQ(again.violation.value().property, Property::refines_spec);
+}
+
+}  // namespace
+}  // namespace tidemark::refinement

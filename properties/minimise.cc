@@ -1,35 +1,147 @@
 #include "tidemark/properties/minimise.h"
 
+#include <algorithm>
 #include <chrono>
+#include <set>
 
-#include "tidemark/properties/run.h"
-#include "tidemark/shrinkers/shrink.h"
+#include "tidemark/properties/anneal.h"
 
 namespace tidemark {
+namespace {
+
+// A step costs far more on a target, which runs in another process, than on the model.
+constexpr int model_patience = 100;
+constexpr int target_patience = 3;
+// Reading the clock costs as much as a step.
+constexpr int polls_per_clock_reading = 32;
+
+// Remembers the runs that did not fail, and so every beginning of one.
+class PassedRuns {
+ public:
+  void add(const Case& run) { texts_.insert(text_of(run)); }
+  bool covers(const Case& run) const {
+    const std::string text = text_of(run);
+    const auto next = texts_.lower_bound(text);
+    return next != texts_.end() && next->starts_with(text);
+  }
+
+ private:
+  static std::string text_of(const Case& run) {
+    std::string text;
+    for (const auto& setting : setting_values(run.settings)) text += setting.second + '\n';
+    for (const Step& step : run.steps) text += to_text(step) + '\n';
+    return text;
+  }
+
+  std::set<std::string> texts_;
+};
+
+RunOptions run_options(const Trace& failing, const Violation& violation,
+                       const FaultLimits& faults) {
+  RunOptions options = RunOptions::of(failing);
+  options.faults = faults;
+  if (violation.property != Property::refines_spec)
+    options.properties.erase(Property::refines_spec);
+  return options;
+}
+
+class Minimiser {
+ public:
+  Minimiser(const Trace& failing, const Violation& violation, Target* target,
+            const MinimiseOptions& options)
+      : options_(options),
+        model_(run_options(failing, violation, options.faults), nullptr),
+        target_(run_options(failing, violation, options.faults), target),
+        in_lock_step_(failing.properties.contains(Property::lock_step)),
+        has_target_(target != nullptr) {
+    const auto deadline = Clock::now() + std::chrono::duration<double>(options.seconds);
+    const auto must_stop = [this, deadline] {
+      if (stopped_ || (!has_target_ && polls_++ % polls_per_clock_reading != 0)) return stopped_;
+      stopped_ = Clock::now() >= deadline || (options_.interrupted && options_.interrupted());
+      return stopped_;
+    };
+    const StepKinds steps =
+        target_.supported_steps() & model::possible_steps(failing.protocol.rules);
+    goal_ = {violation,
+             {options.fixed, options.faults, steps.without(StepKind::settle),
+              supports_elr(failing.protocol)},
+             {options.fixed, steps, true, must_stop}};
+  }
+
+  Case run(const Case& found) {
+    if (!goal_.is_met_by(found, model_)) return on_target(found);
+    Case least = polished(with_settles_written_out(found, model_), model_, model_patience);
+    if (!has_target_ || goal_.is_met_by(least, target_)) return least;
+    // The target breaks the promise for a reason of its own.
+    return on_target(found);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // A promise that breaks inside a `settle` needs only some of its many steps.
+  Case with_settles_written_out(const Case& failing, Runner& runner) const {
+    const auto is_settle = [](const Step& step) { return step.kind == StepKind::settle; };
+    if (std::ranges::none_of(failing.steps, is_settle)) return failing;
+    Case plain{failing.settings, {}};
+    runner.on_step = [&](Step step, bool /*settling*/) {
+      step.write = 0;
+      if (!is_settle(step)) plain.steps.push_back(step);
+    };
+    runner.play(failing.settings, failing.steps);
+    runner.on_step = nullptr;
+    return goal_.is_met_by(plain, runner).value_or(failing);
+  }
+
+  Case polished(const Case& failing, Runner& runner, int patience) const {
+    const StillFails fails = [&](const Case& run) { return goal_.is_met_by(run, runner); };
+    const Case shorter = anneal(shrink(failing, fails, goal_.options), goal_, runner, patience);
+    return shrink(shorter, fails, goal_.options);
+  }
+
+  Case on_target(const Case& found) {
+    if (!has_target_) return found;
+    // Each run that still kills the target costs a restart, or a whole time-out.
+    if (!options_.slow_target && goal_.violation.property != Property::target_survives) {
+      return polished(with_settles_written_out(found, target_), target_, target_patience);
+    }
+    ShrinkOptions sparing = goal_.options;
+    sparing.cheap_runs = !options_.slow_target;
+    const StillFails fails = [&](const Case& run) { return fails_on_slow_target(run); };
+    return shrink(with_settles_written_out(found, target_), fails, sparing);
+  }
+
+  std::optional<Case> fails_on_slow_target(Case candidate) {
+    // In lock step the model knows which steps will be skipped, so many candidates are one run.
+    if (in_lock_step_ && goal_.is_possible(candidate.settings)) {
+      model_.play(candidate.settings, candidate.steps);
+      candidate.steps = model_.taken();
+    }
+    if (passed_.covers(candidate)) return std::nullopt;
+    std::optional<Case> failing = goal_.is_met_by(candidate, target_);
+    if (!failing) passed_.add(candidate);
+    return failing;
+  }
+
+  const MinimiseOptions& options_;
+  Runner model_;
+  Runner target_;
+  bool in_lock_step_;
+  bool has_target_;
+  std::uint64_t polls_ = 0;
+  bool stopped_ = false;
+  Goal goal_;
+  PassedRuns passed_;
+};
+
+}  // namespace
 
 Trace minimise(const Trace& failing, const Violation& violation, Target* target,
                const MinimiseOptions& options) {
-  RunOptions run = RunOptions::of(failing);
-  run.faults = options.faults;
-  if (violation.property != Property::refines_spec) run.properties.erase(Property::refines_spec);
-  Runner runner(run, target);
-  const StillFails still_fails = [&](const Case& candidate) -> std::optional<Case> {
-    if (candidate.settings.eligible_leader_replicas && !supports_elr(failing.protocol)) return {};
-    runner.play(candidate.settings, candidate.steps);
-    if (!runner.violation() || !same_failure(*runner.violation(), violation)) return {};
-    return Case{candidate.settings, runner.taken()};
-  };
-  const auto deadline =
-      std::chrono::steady_clock::now() + std::chrono::duration<double>(options.seconds);
-  const auto must_stop = [&] {
-    return std::chrono::steady_clock::now() >= deadline ||
-           (options.interrupted && options.interrupted());
-  };
-  const Case best =
-      shrink({failing.settings, failing.steps}, still_fails,
-             {options.fixed, runner.supported_steps(), !options.slow_target, must_stop});
-  return {failing.story,       failing.protocol,   best.settings,
-          failing.assumptions, failing.properties, best.steps};
+  Case least =
+      Minimiser(failing, violation, target, options).run({failing.settings, failing.steps});
+  return {failing.story,       failing.protocol,   least.settings,
+          failing.assumptions, failing.properties, std::move(least.steps)};
 }
 
 }  // namespace tidemark

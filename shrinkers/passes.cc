@@ -77,6 +77,17 @@ Candidates drop_brokers(const Case& whole) {
           }};
 }
 
+// One broker plays the parts of two.
+Candidates merge_brokers(const Case& whole) {
+  return broker_pairs(whole, 1, [&](std::size_t, BrokerId kept, BrokerId dropped) {
+    Case merged = whole;
+    for (Step& step : merged.steps) {
+      if (step.broker == dropped) step.broker = kept;
+    }
+    return without_broker(std::move(merged), dropped);
+  });
+}
+
 Candidates remove_steps(const Case& whole) {
   return {whole.steps.size(), [&](std::size_t index) { return without_step(whole, index); }};
 }
@@ -153,7 +164,8 @@ Candidates sort_neighbours(const Case& whole) {
 }
 
 constexpr std::array<Pass, 4> coarse{remove_chunks, remove_kinds, drop_brokers, remove_steps};
-constexpr std::array<Pass, 4> fine{simplify_settings, simplify_steps, rename_brokers, merge_ticks};
+constexpr std::array<Pass, 5> fine{merge_brokers, simplify_settings, simplify_steps, rename_brokers,
+                                   merge_ticks};
 constexpr std::array<Pass, 2> paired{remove_ranges, remove_pairs};
 constexpr std::array<Pass, 2> costly{remove_ranges_and_rename, sort_neighbours};
 constexpr std::array<std::span<const Pass>, 4> groups{coarse, fine, paired, costly};

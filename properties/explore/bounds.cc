@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "tidemark/spec/vocabulary/trace_words.h"
 
@@ -43,6 +44,13 @@ int parse_bound(std::size_t index, std::string_view value) {
 template <typename Value>
 std::vector<Value> chosen_or(const std::optional<Value>& choice, std::vector<Value> open) {
   return choice ? std::vector{*choice} : open;
+}
+
+std::vector<int> replica_counts(std::optional<int> brokers) {
+  if (!brokers) return {2};
+  std::vector<int> counts(*brokers);
+  std::iota(counts.begin(), counts.end(), 1);
+  return counts;
 }
 
 std::vector<bool> off_or_also_on(bool also_on) {
@@ -86,18 +94,21 @@ std::vector<Settings> starting_settings(const Protocol& protocol, const SettingC
   const bool may_be_unclean = !assumptions.contains(Assumption::clean_elections);
   std::vector<Settings> all;
   SettingChoices one = choices;
-  one.replication_factor = choices.replication_factor.value_or(choices.brokers.value_or(2));
-  for (const int min_isr : chosen_or(choices.min_insync_replicas, {1, 2})) {
-    one.min_insync_replicas = min_isr;
-    for (const bool elr :
-         chosen_or(choices.eligible_leader_replicas, off_or_also_on(supports_elr(protocol)))) {
-      one.eligible_leader_replicas = elr;
-      for (const bool unclean :
-           chosen_or(choices.unclean_leader_election, off_or_also_on(may_be_unclean))) {
-        one.unclean_leader_election = unclean;
-        const Settings settings = apply_choices({}, one);
-        check_possible(protocol, settings);
-        if (std::ranges::find(all, settings) == all.end()) all.push_back(settings);
+  for (const int replicas :
+       chosen_or(choices.replication_factor, replica_counts(choices.brokers))) {
+    one.replication_factor = replicas;
+    for (const int min_isr : chosen_or(choices.min_insync_replicas, {1, 2})) {
+      one.min_insync_replicas = min_isr;
+      for (const bool elr :
+           chosen_or(choices.eligible_leader_replicas, off_or_also_on(supports_elr(protocol)))) {
+        one.eligible_leader_replicas = elr;
+        for (const bool unclean :
+             chosen_or(choices.unclean_leader_election, off_or_also_on(may_be_unclean))) {
+          one.unclean_leader_election = unclean;
+          const Settings settings = apply_choices({}, one);
+          check_possible(protocol, settings);
+          if (std::ranges::find(all, settings) == all.end()) all.push_back(settings);
+        }
       }
     }
   }

@@ -37,9 +37,9 @@ std::vector<std::pair<std::string_view, int>> bound_values(const Bounds& bounds)
 // Every fault but reassignment and retention, which multiply the states most.
 FaultLimits default_explored_faults();
 
-// Two replicas, or one for each broker, with every combination of the other open settings: min ISR
-// 1 or 2, ELR off or on where the protocol has it, and unclean election off, or also on if clean
-// elections are not assumed.
+// Every combination of the open settings: 2 replicas, or any number if the brokers are given; min
+// ISR 1 or 2; ELR off, or also on where the protocol has it; unclean election off, or also on if
+// clean elections are not assumed.
 std::vector<Settings> starting_settings(const Protocol& protocol, const SettingChoices& choices,
                                         Assumptions assumptions);
 

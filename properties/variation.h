@@ -1,0 +1,19 @@
+// Random changes to a schedule, made while it is played so that they fit the state they meet.
+#pragma once
+
+#include "tidemark/properties/goal.h"
+
+namespace tidemark {
+
+struct Variation {
+  std::size_t steps_max = 0;  // a bold one may overshoot it a little
+  // More edits, whole moves of the generator, and whatever steps enable those of the theme.
+  bool bold = false;
+};
+
+// Plays a run that resembles `theme`. Returns false, and plays nothing, if it drew a change that
+// the goal forbids.
+bool play_variation(Dice& dice, const Goal& goal, const Case& theme, Variation variation,
+                    Runner& runner);
+
+}  // namespace tidemark

@@ -48,7 +48,8 @@ std::optional<Fault> fault_of(const model::Situation& situation, const Step& ste
     case elect_preferred:
       return Fault::preferred_election;
     case elect_unclean:
-      return Fault::unclean_election;
+      // Where the setting allows it, the controller retries by itself.
+      return fault_unless(situation.settings.unclean_leader_election, Fault::unclean_election);
     case reassign:
     case cancel_reassign:
       return Fault::reassign;

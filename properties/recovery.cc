@@ -35,7 +35,7 @@ void deliver_control_messages(Stage& stage) {
 void finish_fetches(Stage& stage, BrokerId id) {
   for (const BrokerId source : stage.seen().brokers[id].fetch_requests) {
     Step step = make_step(fetch_serve, id);
-    step.source = source;
+    if (source != stage.seen().brokers[id].leader) step.source = source;
     if (stage.attempt(step) || stage.seen().brokers[source].running()) continue;
     step.kind = fetch_drop;
     step.amount = 0;

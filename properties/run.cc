@@ -41,7 +41,9 @@ bool Runner::call_target(Call call) {
   try {
     target_seen_ = &call();
     return true;
-  } catch (const TargetFailure& failure) {
+  } catch (const TargetUnavailable&) {
+    throw;
+  } catch (const std::exception& failure) {
     target_seen_ = &nothing_seen_;
     findings_.add({Property::target_survives, failure.what()});
     return false;
@@ -72,11 +74,7 @@ const char* Runner::take(Step step) {
   const Step written = step;
   const model::Situation situation{options_.rules, settings_, seen(), conditions_};
   if (const char* obstacle = model::resolve(situation, step)) return obstacle;
-  if (settling_) {
-    execute(step);
-    return nullptr;
-  }
-  if (const std::optional<Fault> fault = fault_of(situation, step)) {
+  if (const std::optional<Fault> fault = settling_ ? std::nullopt : fault_of(situation, step)) {
     if (faults_left_[*fault] == 0) return "its fault is not allowed, or is used up";
     --faults_left_[*fault];
   }
@@ -138,6 +136,7 @@ void Runner::compare_with_model(BrokerSet brokers) {
 
 void Runner::settle(const Step& step) {
   settling_ = true;
+  const std::size_t steps_before = taken_.size();
   Findings open;
   int rounds_max = 0;
   for (int round = 1; !findings_.violation; ++round) {
@@ -149,10 +148,16 @@ void Runner::settle(const Step& step) {
     check_recovered(settings_, *target_seen_, round, open);
     if (!open.violation || round >= rounds_max) break;
   }
-  if (open.violation && !findings_.violation) findings_.add(*open.violation);
-  time_out_waiting_writes(*this);
-  if (!findings_.violation) progress_.check_all_answered(findings_);
+  if (!open.violation) time_out_waiting_writes(*this);
   settling_ = false;
+  if (findings_.violation) {
+    // One of the fair steps broke a promise by itself, so the trace spells them out.
+    taken_.erase(taken_.begin() + static_cast<std::ptrdiff_t>(steps_before) - 1);
+    return;
+  }
+  taken_.resize(steps_before);
+  if (open.violation) return findings_.add(*open.violation);
+  progress_.check_all_answered(findings_);
 }
 
 }  // namespace tidemark

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
 
 #include "tidemark/properties/worker.h"
 
@@ -25,7 +26,18 @@ constexpr int poll_interval_ms = 100;
 
 volatile std::sig_atomic_t interrupt_seen = 0;
 
-void note_interrupt(int /*signal*/) { interrupt_seen = 1; }
+std::atomic<std::time_t> interrupted_at = 0;
+
+// A user who asks again will not wait for the result. Tools that signal both a process and its
+// group ask twice at once, which does not count.
+void note_interrupt(int number) {
+  const std::time_t now = std::time(nullptr);
+  if (interrupt_seen == 0) interrupted_at = now;
+  interrupt_seen = 1;
+  if (now - interrupted_at < 2) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
 
 [[noreturn]] void refuse_start(std::string_view what) {
   throw TargetUnavailable(

@@ -1,0 +1,42 @@
+// What the tests of properties share.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "tidemark/model/model.h"
+#include "tidemark/properties/replay.h"
+
+namespace tidemark {
+
+inline Trace trace_of(const std::string& lines) {
+  return parse_trace("tidemark-trace 1\n" + lines, "test");
+}
+
+// "property: message", an unmet expectation, or "passes".
+inline std::string outcome(const Playback& playback) {
+  if (!playback.violation) return playback.unmet.value_or("passes");
+  return std::string(name(playback.violation->property)) + ": " + playback.violation->message;
+}
+
+// The model, with a fault in what it shows.
+class TamperedModel : public Target {
+ public:
+  using Tamper = std::function<void(const Step&, Observation&)>;
+
+  explicit TamperedModel(Tamper tamper) : tamper_(std::move(tamper)) {}
+
+  const Observation& reset(const Settings& settings) override { return model_.reset(settings); }
+  const Observation& step(const Step& step) override {
+    shown_ = model_.step(step);
+    tamper_(step, shown_);
+    return shown_;
+  }
+
+ private:
+  Tamper tamper_;
+  model::ModelTarget model_{Rules{}};
+  Observation shown_;
+};
+
+}  // namespace tidemark

@@ -64,8 +64,9 @@ void AssumptionWatch::note_controller_change(const Settings& settings, const Ste
                                              const ControllerView& before,
                                              const ControllerView& after) {
   if (step.kind == StepKind::alter_serve || step.kind == StepKind::alter_late) {
-    // The leader vouches for whom it admits. If it is wrong, that is no excuse.
-    const BrokerSet admitted = after.isr - before.isr;
+    // The leader vouches for whom it admits, so if it is wrong, that is no excuse. But of a stop
+    // that no registration has revealed yet, neither it nor the controller can know.
+    const BrokerSet admitted = after.isr - before.isr - stopped_uncleanly;
     std::erase_if(lost, [&](const LostBatch& batch) { return admitted.contains(batch.broker); });
     return;
   }

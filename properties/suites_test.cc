@@ -51,7 +51,10 @@ TEST(Suites, TheLibraryKeepsEveryPromiseWithoutTheModel) {
 }
 
 TEST(Suites, AFaultyRuleFailsWithAShrunkTrace) {
-  Campaign campaign{.properties = {Property::offset_order}};
+  Campaign campaign{
+      .settings = {.replication_factor = 2, .min_insync_replicas = 1, .acks = Acks::all},
+      .faults = FaultLimits::parse("retention"),
+      .properties = {Property::offset_order}};
   campaign.protocol.rules.kafka_5634 = false;
   const testing::AssertionResult result = holds_for(campaign, nullptr, 2000);
   ASSERT_FALSE(result);

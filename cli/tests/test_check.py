@@ -74,7 +74,9 @@ class Check(unittest.TestCase):
         self.assertEqual((fixed["target"], fixed["runs"]), ("native", 50))
 
     def test_shrink_saves_a_smaller_trace_and_keeps_the_original(self):
-        text = "tidemark-trace 1\nrule kafka-5634=off\nfetch b2\nproduce b1\nflush b3\nretention b1\n"
+        text = (
+            "tidemark-trace 1\nrule kafka-5634=off\nfetch b2\nproduce b1\nflush b3\nretention b1\n"
+        )
         (self.folder / "long.trace").write_text(text)
         (found,) = self.result("shrink long.trace", 1)["violations"]
         self.assertEqual(found["steps"], 2)
@@ -96,7 +98,9 @@ class Check(unittest.TestCase):
     def test_lists_name_what_flags_take(self):
         self.assertEqual(len(self.result("list bugs", 0)["items"]), 25)
         for item in self.result("list protocols", 0)["items"]:
-            self.tidemark(f"check --protocol {item['id']} --property isr-stable --runs 1 --steps 1", 0)
+            self.tidemark(
+                f"check --protocol {item['id']} --property isr-stable --runs 1 --steps 1", 0
+            )
 
     def test_bad_usage_names_the_remedy(self):
         for arguments, message in {

@@ -13,7 +13,7 @@ include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
 foreach(folder spec/vocabulary model impl spec adapters shrinkers properties analysis report
-    properties/embed cli)
+    properties/embed cli ci/benchmark)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,241 @@
+"""Measures each row of docs/performance.md. ci/bench describes the flags."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import median
+
+from programs import ROOT, NotMeasured, Timed, memory_of_check, stock_rapidcheck, tidemark, tlc
+
+REPEATS = 3
+DEFAULT_STEPS = 200
+SEARCH_SECONDS_MAX = 30
+# Each bug's goal in CPU-seconds, and the TLA+ module that has the same bug.
+CLASSIC_BUGS = {
+    "hw-truncation-loss": (0.1, "KafkaTruncateToHighWatermark"),
+    "epoch-lookup-divergence": (0.2, "Kip101"),
+    "unfenced-fetch": (0.2, "Kip279"),
+}
+
+Flags = argparse.Namespace
+
+
+@dataclass
+class Figure:
+    measure: str
+    value: float  # infinite if most seeds found nothing
+    unit: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def meets_goal(self) -> bool:
+        return (self.at_least is None or self.value >= self.at_least) and (
+            self.at_most is None or self.value <= self.at_most
+        )
+
+    def markdown(self) -> str:
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        goal = "".join(f"{word} {number(bound)}" for word, bound in bounds.items() if bound)
+        missed = "" if self.meets_goal() else ": **missed**"
+        return f"| {self.measure} | {number(self.value)}{self.unit} | {goal}{missed} |"
+
+
+@dataclass
+class Hunt:
+    """One bug over all seeds. The medians count a seed that found nothing as infinitely slow."""
+
+    bug: str
+    seeds: int
+    search_seconds: float
+    runs: float
+    cpu_seconds: float
+    lengths: list[int]
+    stored_length: int | None
+
+    def shortest(self) -> int:
+        return min([*self.lengths, self.stored_length or sys.maxsize])
+
+    def markdown(self) -> str:
+        cells = [
+            f"`{self.bug}`",
+            f"{len(self.lengths)}/{self.seeds}",
+            *map(number, [self.runs, self.search_seconds, self.cpu_seconds]),
+            self.stored_length or "none",
+            self.lengths.count(self.shortest()),
+            max(self.lengths, default="none"),
+        ]
+        return f"| {' | '.join(map(str, cells))} |"
+
+
+def number(value: float) -> str:
+    if math.isinf(value):
+        return "not found"
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
+
+
+def speed(measure: Callable[[int], Timed]) -> float:
+    return median(measure(seed).steps_per_second for seed in range(1, REPEATS + 1))
+
+
+def check_speed(target: str, runs: int, steps: int = DEFAULT_STEPS) -> float:
+    flags = ["--target", target, "--runs", str(runs), "--steps", str(steps)]
+    return speed(lambda seed: tidemark("check", *flags, "--seed", str(seed)))
+
+
+def model(_: Flags) -> Iterator[Figure]:
+    own = check_speed("model", 40_000)
+    stock = speed(lambda seed: stock_rapidcheck(seed, 4000))
+    yield Figure("`--target model`", own, " steps/s", at_least=2e6)
+    yield Figure("Stock `rc::state::check` over the same model", stock, " steps/s")
+    yield Figure("`--target model` against stock", own / stock, " times", at_least=5)
+
+
+def native(_: Flags) -> Iterator[Figure]:
+    yield Figure("`--target native`", check_speed("native", 10_000), " steps/s", at_least=2e5)
+
+
+def long_runs(_: Flags) -> Iterator[Figure]:
+    # Both stay within a campaign's first block, whose runs all start afresh and take every step.
+    for target in ("model", "native"):
+        ratio = check_speed(target, 2000) / check_speed(target, 200, 10 * DEFAULT_STEPS)
+        yield Figure(f"Cost of a `{target}` step in runs 10 times as long", ratio, " times", at_most=1.5)
+
+
+def hunt(bug: str, seeds: int) -> Hunt:
+    flags = ["check", "--bug", bug, "--time", str(SEARCH_SECONDS_MAX)]
+    tries = [tidemark(*flags, "--seed", str(seed + 1), statuses=(0, 1)) for seed in range(seeds)]
+    found = [one for one in tries if one.result["violations"]]
+
+    def middle(value: Callable[[Timed], float]) -> float:
+        return median([value(one) for one in found] + [math.inf] * (seeds - len(found)))
+
+    stored = ROOT / f"properties/catalogue/{bug}.trace"
+    replayed = tidemark("replay", str(stored), statuses=(1,)) if stored.exists() else None
+    return Hunt(
+        bug=bug,
+        seeds=seeds,
+        search_seconds=middle(lambda one: one.result["seconds"]),
+        runs=middle(lambda one: one.result["runs"]),
+        cpu_seconds=middle(lambda one: one.cpu_seconds),
+        lengths=[one.result["violations"][0]["steps"] for one in found],
+        stored_length=replayed.result["violations"][0]["steps"] if replayed else None,
+    )
+
+
+def bugs(flags: Flags) -> Iterator[Figure]:
+    for bug, (goal, module) in CLASSIC_BUGS.items():
+        own = hunt(bug, flags.seeds).cpu_seconds
+        yield Figure(f"Finding and shrinking `{bug}`", own, " s", at_most=goal)
+        if flags.tlc:
+            seconds, version = tlc(flags.tlc[0], flags.tlc[1], module)
+            yield Figure(f"TLC {version} on `{module}`", seconds, " s")
+            yield Figure(f"`{bug}` against TLC", seconds / own, " times as fast", at_least=100)
+
+
+def jobs(_: Flags) -> Iterator[Figure]:
+    def steps_per_wall_second(count: int, seed: int) -> float:
+        result = tidemark("check", "--jobs", str(count), "--seed", str(seed), "--time", "5").result
+        return float(result["steps"] / result["seconds"])
+
+    seeds = range(1, REPEATS + 1)
+    ratios = [steps_per_wall_second(2, seed) / steps_per_wall_second(1, seed) for seed in seeds]
+    yield Figure("`--jobs 2` against one job", median(ratios), " times", at_least=1.8)
+
+
+def memory(flags: Flags) -> Iterator[Figure]:
+    peaks = memory_of_check(flags.minutes * 60)
+    yield Figure(f"Peak memory of a job in {flags.minutes:g} minutes", peaks[-1], " MB", at_most=100)
+    growth = peaks[-1] - peaks[len(peaks) // 10]
+    yield Figure("Its growth after the first tenth of that time", growth, " MB", at_most=5)
+
+
+def shrinking(hunts: list[Hunt]) -> Iterator[Figure]:
+    ratios = [length / one.shortest() for one in hunts for length in one.lengths]
+    tries = sum(one.seeds for one in hunts)
+    yield Figure(f"Of {tries} searches, those that find their bug", 100 * len(ratios) / tries, "%")
+    if ratios:
+        share = 100 * ratios.count(1) / len(ratios)
+        yield Figure("Shrunk traces as short as the shortest known", share, "%", at_least=90)
+        yield Figure("The longest against the shortest known", max(ratios), " times", at_most=1.5)
+
+
+def catalogue(flags: Flags) -> Iterator[Hunt | Figure]:
+    print(
+        "| Bug | Seeds that find it | Runs | Search, wall s | With shrinking, CPU s "
+        "| Stored trace | Seeds at the shortest | Longest |\n" + "|---" * 8 + "|"
+    )
+    hunts = []
+    for bug in flags.bugs or [item["id"] for item in tidemark("list", "bugs").result["items"]]:
+        hunts.append(hunt(bug, flags.seeds))
+        yield hunts[-1]
+    print("\n" + HEADING)
+    yield from shrinking(hunts)
+
+
+HEADING = "| Measure | Result | Goal |\n|---|---|---|"
+ROWS: dict[str, Callable[[Flags], Iterator[Hunt | Figure]]] = {
+    row.__name__.replace("_", "-"): row
+    for row in (model, native, long_runs, bugs, jobs, memory, catalogue)
+}
+
+
+def read_flags() -> Flags:
+    parser = argparse.ArgumentParser(prog="ci/bench")
+    parser.add_argument("rows", nargs="*", metavar="ROW")
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--bugs", type=lambda text: text.split(","))
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--tlc", type=Path, nargs=2, metavar=("JAR", "CHECKOUT"))
+    parser.add_argument("--json", type=argparse.FileType("a"), metavar="FILE")
+    flags = parser.parse_args()
+    if unknown := set(flags.rows) - set(ROWS):
+        parser.error(f"there is no row '{min(unknown)}'; choose from {', '.join(ROWS)}")
+    if flags.seeds < 1 or not 0 < flags.minutes < math.inf:
+        parser.error("--seeds and --minutes must be above 0")
+    if flags.tlc and not (flags.tlc[0].is_file() and (flags.tlc[1] / "Kip101.tla").is_file()):
+        parser.error("--tlc takes tla2tools.jar, then the folder that holds Kip101.tla")
+    flags.rows = [row for row in ROWS if row in flags.rows or not flags.rows]
+    return flags
+
+
+def write_json(flags: Flags, lines: list[Hunt | Figure]) -> None:
+    def rows(kind: type) -> list[dict[str, object]]:
+        return [
+            {key: None if value == math.inf else value for key, value in asdict(line).items()}
+            for line in lines
+            if isinstance(line, kind)
+        ]
+
+    flags.json.truncate(0)
+    json.dump({"version": 1, "figures": rows(Figure), "bugs": rows(Hunt)}, flags.json, indent=2)
+    flags.json.close()
+
+
+def main() -> int:
+    flags = read_flags()
+    lines: list[Hunt | Figure] = []
+    try:
+        for row in flags.rows:
+            if row == "catalogue":
+                print()
+            elif not lines:
+                print(HEADING)
+            for line in ROWS[row](flags):
+                lines.append(line)
+                print(line.markdown(), flush=True)
+    except (NotMeasured, OSError) as error:
+        print(f"ci/bench: {error}", file=sys.stderr)
+        return 3
+    finally:
+        if flags.json and lines:
+            write_json(flags, lines)
+    return 0 if all(line.meets_goal() for line in lines if isinstance(line, Figure)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -101,9 +101,10 @@ Status Log::truncate(Offset offset) {
   TIDEMARK_TRY(place);
   const Offset new_end = std::min(offset, place->offset);
 
-  // The checkpoints come down first, lest they vouch for whatever is written here next.
-  const Offset stored_recovery_point = std::min(context_.recovery_points.get(partition_), new_end);
-  TIDEMARK_TRY(unless_full(context_.recovery_points.store(partition_, stored_recovery_point)));
+  // The checkpoints move first, lest they vouch for whatever is written here next. A recovery point
+  // right at the cut also makes the next process sync it, should this one die before it has.
+  if (recovery_point_ < new_end) TIDEMARK_TRY(flush());
+  TIDEMARK_TRY(unless_full(context_.recovery_points.store(partition_, new_end)));
   const Offset new_start = std::min(start_offset_, new_end);
   TIDEMARK_TRY(unless_full(context_.log_start_offsets.store(partition_, new_start)));
 
@@ -149,7 +150,7 @@ Status Log::raise_start_offset(Offset offset) {
 
 Status Log::expire_segments(Offset offset) {
   TIDEMARK_TRY(failure_);
-  offset = std::min(offset, high_watermark_);
+  offset = std::clamp(offset, segments_.front().base_offset(), high_watermark_);
   // Deleting comes before any write, so that it can relieve a full disk.
   TIDEMARK_TRY(vital(delete_segments_up_to(offset)));
   if (offset == end_offset_) {

@@ -36,6 +36,9 @@ Status Log::load(LastShutdown last_shutdown) {
     end_offset_ = start_offset_;
   } else {
     TIDEMARK_TRY(recover_segments(last_shutdown));
+    // The last process may have cut the log here and died before syncing. A power loss would then
+    // bring the old batches back, under the epochs of those that replace them.
+    if (end_offset_ <= recovery_point_) TIDEMARK_TRY(segments_.back().sync());
     // The start offset is stored at once, so it can outlive the unsynced records below it.
     if (end_offset_ < start_offset_) TIDEMARK_TRY(reset(start_offset_));
   }

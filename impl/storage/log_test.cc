@@ -143,6 +143,8 @@ TEST(Log, retention_stops_at_the_high_watermark) {
   machine.log->set_high_watermark(3);
   must(machine.log->expire_segments(5));
   EXPECT_EQ(machine.letters(), "cde");
+  must(machine.log->expire_segments(1));
+  EXPECT_EQ(machine.letters(), "cde");
   machine.log->set_high_watermark(5);
   must(machine.log->expire_segments(5));
   machine.lose_power();
@@ -255,6 +257,21 @@ TEST(Recovery, holds_the_checkpoints_within_the_log) {
   machine.lose_power();
   EXPECT_EQ(machine.log->high_watermark(), 1);
   EXPECT_EQ(machine.log->epochs().latest_epoch(), 0);
+}
+
+TEST(Recovery, truncation_that_a_restart_has_shown_outlasts_a_power_loss) {
+  for (uint64_t operations = 0;; ++operations) {
+    Machine machine;
+    machine.append_each("abc");
+    must(machine.log->flush());
+    machine.disk.fail_after(operations);
+    if (machine.log->truncate(1).ok()) break;
+    machine.disk.stop_failing();
+    must(machine.start());
+    const Bytes shown = machine.letters();
+    machine.lose_power();
+    EXPECT_EQ(machine.letters(), shown) << operations;
+  }
 }
 
 TEST(Recovery, marker_counts_once) {

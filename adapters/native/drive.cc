@@ -12,7 +12,6 @@
 #include "tidemark/adapters/native/translate.h"
 #include "tidemark/impl/storage/log_directory.h"
 #include "tidemark/impl/storage/posix_file_system.h"
-#include "tidemark/impl/storage/simulated_disk.h"
 
 namespace tidemark::native {
 namespace {
@@ -20,6 +19,7 @@ namespace {
 class SimulatedDrive final : public Drive {
  public:
   std::unique_ptr<impl::Directory> open() override { return disk_->root(); }
+  impl::SimulatedDisk* simulated() override { return &*disk_; }
   void erase() override { disk_.emplace(); }
 
   void lose_power(impl::Offset /*flushed_offset*/, size_t surviving_bytes) override {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "tidemark/adapters/native/native_target.h"
-#include "tidemark/impl/storage/file_system.h"
+#include "tidemark/impl/storage/simulated_disk.h"
 
 namespace tidemark::native {
 
@@ -14,6 +14,8 @@ class Drive {
   virtual ~Drive() = default;
 
   virtual std::unique_ptr<impl::Directory> open() = 0;
+  // Null for real files. It is valid until erase().
+  virtual impl::SimulatedDisk* simulated() { return nullptr; }
   virtual void erase() = 0;
   // Of the log's unsynced bytes, `surviving_bytes` reach the disk. A drive that cannot tell what
   // was synced takes it to be the batches below `flushed_offset`.

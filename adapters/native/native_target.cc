@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "tidemark/adapters/native/node.h"
+#include "tidemark/adapters/native/strays.h"
 #include "tidemark/adapters/native/translate.h"
 #include "tidemark/impl/controller.h"
 
@@ -15,6 +16,7 @@ namespace native {
 namespace {
 
 constexpr size_t everything = std::numeric_limits<size_t>::max();
+constexpr int steps_per_stray = 32;
 constexpr std::string_view topic_id = "AAAAAAAAAAIAAAAAAAAAAQ";
 
 class NativeTarget final : public Target {
@@ -35,6 +37,8 @@ class NativeTarget final : public Target {
   ProbeCounts probes() const override;
 
  private:
+  void seed_chance(const Step& step);
+  void send_strays(const Step& step, Node& node);
   void take_cluster_step(const Step& step);
   void take_broker_step(const Step& step, Node& node);
 
@@ -55,12 +59,14 @@ class NativeTarget final : public Target {
   std::vector<impl::MetadataEntry> metadata_;
   size_t boot_entries_ = 0;  // Metadata offsets are counted from the end of these.
   impl::FetchReply unheard_reply_;
+  std::uint64_t strays_ = 0;
 };
 
 const Observation& NativeTarget::reset(const Settings& settings) {
   for (const BrokerId id : first_brokers(world_.settings.brokers)) nodes_[id]->reset();
   world_.settings = settings;
   world_.now = 0;
+  world_.booting = true;
   world_.observation.clear_replies();
   metadata_.clear();
   controller_.emplace([this](impl::MetadataEntry entry) { metadata_.push_back(std::move(entry)); });
@@ -86,15 +92,18 @@ const Observation& NativeTarget::reset(const Settings& settings) {
     observe(*nodes_[id]);
   }
   observe_controller();
+  world_.booting = false;
   return world_.observation;
 }
 
 const Observation& NativeTarget::step(const Step& step) {
   world_.observation.clear_replies();
   const size_t entries_before = metadata_.size();
+  seed_chance(step);
   if (step.broker == no_broker) {
     take_cluster_step(step);
   } else {
+    if (world_.chance.one_in(steps_per_stray)) send_strays(step, *nodes_[step.broker]);
     take_broker_step(step, *nodes_[step.broker]);
     observe(*nodes_[step.broker]);
   }
@@ -117,7 +126,50 @@ ProbeCounts NativeTarget::probes() const {
       {"native-index-look-up", counters.index_hits},
       {"native-segment-recovered", counters.segments_recovered},
       {"native-torn-batch-cut", counters.torn_tails},
+      {"native-stray-message", strays_},
+      {"native-disk-rehearsal", world_.rehearsals},
   };
+}
+
+// By the state and not by the step's number, so that a failure stays when idle steps are removed.
+void NativeTarget::seed_chance(const Step& step) {
+  const BrokerView& view = world_.observation.brokers[std::max<BrokerId>(step.broker, 1)];
+  const Settings& settings = world_.settings;
+  world_.chance =
+      Chance({static_cast<int>(step.kind), step.broker, step.amount, view.log_start_offset,
+              view.log_end_offset, view.high_watermark, view.leader_epoch,
+              world_.observation.controller.metadata_offset, settings.brokers,
+              settings.segment_batches, settings.min_insync_replicas});
+}
+
+void NativeTarget::send_strays(const Step& step, Node& node) {
+  ++strays_;
+  const size_t entries = metadata_.size();
+  switch (step.kind) {
+    case StepKind::produce:
+      send_stray_write(node, world_);
+      break;
+    case StepKind::fetch_serve:
+      send_stray_fetch(*nodes_[step.source], node.wires().fetch[step.source].request);
+      break;
+    case StepKind::fetch_receive:
+      send_stray_fetch_reply(node, step.source, world_);
+      break;
+    case StepKind::alter_receive:
+      send_retriable_reply(node, world_.chance);
+      break;
+    case StepKind::alter_serve:
+    case StepKind::metadata:
+      send_stray_controller_request(*controller_, world_.chance);
+      break;
+    case StepKind::fence:
+    case StepKind::unfence:
+      rehearse_failover(*controller_, world_.chance);
+      break;
+    default:
+      --strays_;
+  }
+  expect(metadata_.size() == entries, "the controller published an entry for a stray request");
 }
 
 void NativeTarget::take_cluster_step(const Step& step) {
@@ -228,7 +280,7 @@ void NativeTarget::take_broker_step(const Step& step, Node& node) {
       require(node.log().flush());
       break;
     case StepKind::checkpoint:
-      require(node.broker().checkpoint());
+      node.checkpoint();
       break;
     case StepKind::roll:
       require(node.log().roll());

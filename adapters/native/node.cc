@@ -5,10 +5,16 @@
 #include <algorithm>
 #include <limits>
 
+#include "tidemark/adapters/native/rehearsal.h"
 #include "tidemark/adapters/native/translate.h"
 
 namespace tidemark::native {
 namespace {
+
+// A rehearsal costs as much as a hundred steps. One follows this many changes to a disk, or far
+// fewer once a step has begun to destroy data, which is rare and where order matters most.
+constexpr int changes_per_rehearsal = 2000;
+constexpr int destructive_changes_per_rehearsal = 100;
 
 template <typename Part>
 Part& present(Part* part, BrokerId id, std::string_view lack) {
@@ -38,6 +44,8 @@ impl::Log& Node::log() { return present(replica().log(), id_, "has no log"); }
 impl::Leader& Node::leader() { return present(replica().leader(), id_, "does not lead"); }
 
 void Node::reset() {
+  disk_copy_.reset();
+  step_destroys_data_ = false;
   lose_disk();
   view_.late_fetch = no_broker;
   view_.late_alter = false;
@@ -46,6 +54,9 @@ void Node::reset() {
 void Node::start() {
   const impl::BrokerOptions options{id_, world_.settings.replica_lag_time_max_ms,
                                     log_options(world_.settings)};
+  if (impl::SimulatedDisk* disk = drive_->simulated()) {
+    disk->before_change = [this](bool destroys_data) { maybe_copy_disk(destroys_data); };
+  }
   broker_ = require(impl::Broker::open(drive_->open(), options, *this, world_.counters));
   view_.status = Status::starting;
   if (const impl::Log* loaded = replica().log()) {
@@ -117,6 +128,35 @@ void Node::observe() {
     forget_log();
     inherited_flushed_offset_ = 0;
   }
+  step_destroys_data_ = false;
+  if (disk_copy_) rehearse_on_copy();
+}
+
+void Node::maybe_copy_disk(bool destroys_data) {
+  step_destroys_data_ |= destroys_data;
+  const int odds = step_destroys_data_ ? destructive_changes_per_rehearsal : changes_per_rehearsal;
+  if (world_.booting || !world_.chance.one_in(odds)) return;
+  disk_copy_.emplace(*drive_->simulated());
+  log_before_ = view_;
+}
+
+void Node::rehearse_on_copy() {
+  ++world_.rehearsals;
+  // A stopped broker shows no log, and one that has just started shows what it had.
+  const LogView& before = view_.status == Status::starting ? view_ : log_before_;
+  rehearse(*disk_copy_, log_options(world_.settings), {before, view_}, world_.chance);
+  disk_copy_.reset();
+}
+
+void Node::checkpoint() {
+  require(broker().checkpoint());
+  if (replica().log() == nullptr) return;
+  // No step shows this row, yet recovery tells a torn write from damage by it.
+  const auto root = drive_->open();
+  impl::OffsetCheckpoint stored(*root, impl::recovery_point_file);
+  require(stored.load());
+  expect(stored.get(partition()) == log().recovery_point(),
+         "the checkpoint does not hold the log's recovery point");
 }
 
 void Node::reply_to_produce(const impl::ProduceReply& reply) {
@@ -165,18 +205,8 @@ void Node::observe_log(impl::Log& log) {
     inherited_flushed_offset_ = 0;
     view_.batches.clear();
   }
-  view_.log_start_offset = narrow(log.start_offset());
-  view_.log_end_offset = narrow(log.end_offset());
-  view_.high_watermark = narrow(log.high_watermark());
+  read_outline(log, view_);
   view_.flushed_offset = narrow(std::max(log.recovery_point(), inherited_flushed_offset_));
-  view_.epoch_cache.clear();
-  for (const impl::EpochEntry& entry : log.epochs().entries()) {
-    view_.epoch_cache.push_back({entry.epoch, narrow(entry.start_offset)});
-  }
-  view_.segments.clear();
-  for (const impl::Segment& segment : log.segments()) {
-    view_.segments.push_back(narrow(segment.base_offset()));
-  }
   observe_batches(log);
 }
 

@@ -4,8 +4,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
+#include "tidemark/adapters/native/chance.h"
 #include "tidemark/adapters/native/drive.h"
 #include "tidemark/adapters/native/payload.h"
 #include "tidemark/impl/broker.h"
@@ -19,6 +21,9 @@ struct World {
   Observation observation;
   Payloads payloads;
   impl::StorageCounters counters;
+  Chance chance;
+  bool booting = false;
+  std::uint64_t rehearsals = 0;
 };
 
 // The messages between a broker and others. Its view says which of them are on their way.
@@ -49,6 +54,7 @@ class Node final : private impl::Host {
   // Back to a stopped machine with an empty drive and nothing on its way.
   void reset();
   void start();
+  void checkpoint();
   void crash();
   void lose_power(size_t surviving_bytes);
   void lose_disk();
@@ -69,6 +75,8 @@ class Node final : private impl::Host {
   void reply_to_produce(const impl::ProduceReply& reply) override;
   void send_to_controller(const impl::AlterPartitionRequest& request) override;
 
+  void maybe_copy_disk(bool destroys_data);
+  void rehearse_on_copy();
   void forget_log();
   void observe_role(impl::Replica& replica);
   void observe_log(impl::Log& log);
@@ -86,6 +94,11 @@ class Node final : private impl::Host {
   impl::Offset inherited_flushed_offset_ = 0;
   std::uint64_t truncations_seen_ = 0;
   impl::Bytes buffer_;
+
+  // The disk in the middle of this step, and the log before it, if a rehearsal is due.
+  std::optional<impl::SimulatedDisk> disk_copy_;
+  LogView log_before_;
+  bool step_destroys_data_ = false;
 };
 
 }  // namespace tidemark::native

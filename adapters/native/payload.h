@@ -10,6 +10,9 @@
 
 namespace tidemark::native {
 
+// Damage to a batch shows from here on, past its offset, length and epoch.
+inline constexpr int first_checked_byte = 16;
+
 // It keeps its buffers between calls.
 class Payloads {
  public:

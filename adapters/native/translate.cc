@@ -61,4 +61,19 @@ impl::Acks from_acks(Acks acks) {
   return acks == Acks::leader ? impl::Acks::leader : impl::Acks::none;
 }
 
+void read_outline(const impl::Log& log, LogView& view) {
+  view.log_start_offset = narrow(log.start_offset());
+  view.log_end_offset = narrow(log.end_offset());
+  view.high_watermark = narrow(log.high_watermark());
+  view.flushed_offset = narrow(log.recovery_point());
+  view.epoch_cache.clear();
+  for (const impl::EpochEntry& entry : log.epochs().entries()) {
+    view.epoch_cache.push_back({entry.epoch, narrow(entry.start_offset)});
+  }
+  view.segments.clear();
+  for (const impl::Segment& segment : log.segments()) {
+    view.segments.push_back(narrow(segment.base_offset()));
+  }
+}
+
 }  // namespace tidemark::native

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tidemark/impl/messages.h"
+#include "tidemark/impl/storage/log.h"
 #include "tidemark/spec/vocabulary/target.h"
 
 namespace tidemark::native {
@@ -11,7 +12,11 @@ namespace tidemark::native {
 // The cluster's one partition.
 const impl::TopicPartition& partition();
 
-// No step injects an I/O error, so any failure of the library fails the run.
+inline void expect(bool holds, const char* otherwise) {
+  if (!holds) throw TargetFailure(otherwise);
+}
+
+// For calls that were given no reason to fail.
 inline void require(const impl::Status& status) {
   if (!status.ok()) throw TargetFailure("the library failed: " + status.message());
 }
@@ -30,5 +35,7 @@ BrokerSet to_set(const impl::BrokerList& brokers);
 ReplicaList to_list(const impl::BrokerList& brokers);
 Error to_error(impl::ErrorCode code);
 impl::Acks from_acks(Acks acks);
+// Sets every field but the batches.
+void read_outline(const impl::Log& log, LogView& view);
 
 }  // namespace tidemark::native

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 namespace tidemark::impl {
@@ -69,6 +70,21 @@ struct SimulatedDisk::Node {
     for (const Pointer& child : children) child->lose_power(survivors);
   }
 
+  // A node may be both a child and part of a change, so `copies` remembers those made.
+  Pointer copy_for(SimulatedDisk& owner, std::map<const Node*, Pointer>& copies) const {
+    Pointer& copy = copies[this];
+    if (copy) return copy;
+    copy = std::make_shared<Node>(owner, name, is_directory);
+    copy->bytes = bytes;
+    copy->synced_size = synced_size;
+    copy->synced_bytes = synced_bytes;
+    copy->children = children;
+    copy->changes = changes;
+    for (Pointer& child : copy->children) child = child->copy_for(owner, copies);
+    for (Change& change : copy->changes) change.node = change.node->copy_for(owner, copies);
+    return copy;
+  }
+
   SimulatedDisk& disk;
   std::string name;
   bool is_directory;
@@ -103,7 +119,7 @@ class SimulatedDisk::OpenFile final : public File {
   }
 
   Status append(BytesView bytes) override {
-    Status status = disk_.begin_operation("write", *node_);
+    Status status = disk_.begin_change("write", *node_);
     if (!status.ok()) bytes = bytes.substr(0, bytes.size() / 2);
     const uint64_t room = disk_.capacity_ - std::min(disk_.capacity_, disk_.bytes_used_);
     if (bytes.size() > room) {
@@ -117,13 +133,13 @@ class SimulatedDisk::OpenFile final : public File {
 
   Status truncate(uint64_t size) override {
     TIDEMARK_IMPL_ASSERT(size <= node_->bytes.size());
-    TIDEMARK_TRY(disk_.begin_operation("truncate", *node_));
+    TIDEMARK_TRY(disk_.begin_change("truncate", *node_, /*destroys_data=*/true));
     node_->cut(size);
     return {};
   }
 
   Status sync() override {
-    TIDEMARK_TRY(disk_.begin_operation("sync", *node_));
+    TIDEMARK_TRY(disk_.begin_change("sync", *node_));
     node_->mark_synced();
     return {};
   }
@@ -161,7 +177,7 @@ class SimulatedDisk::OpenDirectory final : public Directory {
   }
 
   Status rename(std::string_view from, std::string_view to) override {
-    TIDEMARK_TRY(disk_.begin_operation("rename in", *node_));
+    TIDEMARK_TRY(disk_.begin_change("rename in", *node_));
     Node::Pointer child = node_->find(from);
     if (!child) return missing(from);
     TIDEMARK_TRY(drop(to));
@@ -173,12 +189,12 @@ class SimulatedDisk::OpenDirectory final : public Directory {
   }
 
   Status remove(std::string_view name) override {
-    TIDEMARK_TRY(disk_.begin_operation("remove from", *node_));
+    TIDEMARK_TRY(disk_.begin_change("remove from", *node_, /*destroys_data=*/true));
     return drop(name);
   }
 
   Status sync() override {
-    TIDEMARK_TRY(disk_.begin_operation("sync", *node_));
+    TIDEMARK_TRY(disk_.begin_change("sync", *node_));
     node_->mark_synced();
     return {};
   }
@@ -219,6 +235,11 @@ class SimulatedDisk::OpenDirectory final : public Directory {
 
 SimulatedDisk::SimulatedDisk() : root_(std::make_shared<Node>(*this, "disk", true)) {}
 
+SimulatedDisk::SimulatedDisk(const SimulatedDisk& other) : bytes_used_(other.bytes_used_) {
+  std::map<const Node*, Node::Pointer> copies;
+  root_ = other.root_->copy_for(*this, copies);
+}
+
 SimulatedDisk::~SimulatedDisk() = default;
 
 std::unique_ptr<Directory> SimulatedDisk::root() { return std::make_unique<OpenDirectory>(root_); }
@@ -230,7 +251,13 @@ void SimulatedDisk::fail_after(uint64_t operations, uint64_t count) {
   failures_left_ = count;
 }
 
+Status SimulatedDisk::begin_change(std::string_view action, const Node& node, bool destroys_data) {
+  if (before_change) before_change(destroys_data);
+  return begin_operation(action, node);
+}
+
 Status SimulatedDisk::begin_operation(std::string_view action, const Node& node) {
+  ++operations_;
   if (failures_left_ == 0) return {};
   if (operations_before_failure_ > 0) {
     --operations_before_failure_;

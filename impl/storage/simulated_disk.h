@@ -17,7 +17,8 @@ class SimulatedDisk {
   using Survivors = std::function<size_t(std::string_view file_name, BytesView unsynced)>;
 
   SimulatedDisk();
-  SimulatedDisk(const SimulatedDisk&) = delete;
+  // Copies the contents, and what a power loss would undo; not the faults or the watcher.
+  SimulatedDisk(const SimulatedDisk& other);
   SimulatedDisk& operator=(const SimulatedDisk&) = delete;
   ~SimulatedDisk();
 
@@ -39,7 +40,11 @@ class SimulatedDisk {
   void stop_failing() { fail_after(0, 0); }
   uint64_t failures_injected() const { return failures_injected_; }
 
+  uint64_t operations() const { return operations_; }
   uint64_t bytes_read() const { return bytes_read_; }
+
+  // Called before each append, sync, truncation, rename and removal.
+  std::function<void(bool destroys_data)> before_change;
 
   static constexpr uint64_t forever = std::numeric_limits<uint64_t>::max();
 
@@ -49,10 +54,12 @@ class SimulatedDisk {
   class OpenDirectory;
 
   Status begin_operation(std::string_view action, const Node& node);
+  Status begin_change(std::string_view action, const Node& node, bool destroys_data = false);
 
   uint64_t capacity_ = forever;
   uint64_t bytes_used_ = 0;
   uint64_t bytes_read_ = 0;
+  uint64_t operations_ = 0;
   uint64_t operations_before_failure_ = 0;
   uint64_t failures_left_ = 0;
   uint64_t failures_injected_ = 0;

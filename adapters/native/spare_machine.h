@@ -1,0 +1,50 @@
+// A copy of a broker's disk with a storage layer of its own, on which anything may be tried.
+#pragma once
+
+#include <memory>
+
+#include "tidemark/adapters/native/chance.h"
+#include "tidemark/adapters/native/payload.h"
+#include "tidemark/impl/storage/log_directory.h"
+#include "tidemark/impl/storage/simulated_disk.h"
+
+namespace tidemark::native {
+
+// A log before and after some change.
+struct LogChange {
+  const LogView& before;
+  const LogView& after;
+};
+
+class SpareMachine {
+ public:
+  SpareMachine(const impl::SimulatedDisk& original, const impl::LogOptions& log_options)
+      : disk(original), options(log_options) {}
+
+  // As a new process, after the crash of the last.
+  impl::Status open();
+  // Any part of what was appended to each file since its last sync may stay.
+  void lose_power(Chance& chance);
+
+  impl::LogDirectory& logs() { return *logs_; }
+  // Null if the disk has none.
+  impl::Log* log();
+  std::unique_ptr<impl::Directory> log_files();
+
+  // Reads every batch by its offset. Throws TargetFailure if the log is not whole.
+  LogView read();
+  // Restarts, perhaps after a power loss or an I/O error in a first attempt. Throws TargetFailure
+  // unless the log then holds all that the change left alone and was durable, and nothing that is
+  // from neither side of it.
+  LogView recover_from(LogChange change, Chance& chance);
+
+  impl::SimulatedDisk disk;
+  impl::LogOptions options;
+  impl::StorageCounters counters;
+  Payloads payloads;
+
+ private:
+  std::unique_ptr<impl::LogDirectory> logs_;
+};
+
+}  // namespace tidemark::native

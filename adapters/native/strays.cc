@@ -1,0 +1,240 @@
+#include "tidemark/adapters/native/strays.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tidemark/adapters/native/translate.h"
+
+namespace tidemark::native {
+namespace {
+
+using enum impl::ErrorCode;
+
+constexpr impl::BrokerId stranger = 99;
+constexpr WriteId stray_write = 30000;
+
+void expect_answer(impl::ErrorCode answer, impl::ErrorCode due, std::string_view request) {
+  if (answer == due) return;
+  throw TargetFailure(fmt::format("{} got error code {}, not {}", request, static_cast<int>(answer),
+                                  static_cast<int>(due)));
+}
+
+impl::Bytes stray_batch(World& world) {
+  const int records = world.chance.between(1, batch_records_max);
+  const std::span<char> batch = world.payloads.encode(stray_write, records);
+  return {batch.begin(), batch.end()};
+}
+
+void flip_checked_bit(impl::Bytes& batch, Chance& chance) {
+  batch[chance.between(first_checked_byte, batch_bytes - 1)] ^= 1;
+}
+
+// One that the controller would accept: the leader keeps only itself.
+impl::AlterPartitionRequest sound_proposal(const impl::ClusterImage& image) {
+  const impl::SharedPartitionState state = image.partition(partition());
+  const impl::IsrMember leader{state->leader, image.broker(state->leader)->epoch};
+  return {.partition = partition(),
+          .leader = leader,
+          .leader_epoch = state->leader_epoch,
+          .partition_epoch = state->partition_epoch,
+          .sequence = std::numeric_limits<uint64_t>::max(),
+          .isr = {leader}};
+}
+
+void send_spoilt_proposal(impl::Controller& controller, Chance& chance) {
+  impl::AlterPartitionRequest request = sound_proposal(controller.image());
+  const auto send = [&](impl::ErrorCode due, std::string_view flaw) {
+    expect_answer(controller.alter_partition(request).error, due,
+                  fmt::format("a proposal with {}", flaw));
+  };
+  const int shift = chance.one_of({-1, 1});
+  switch (chance.below(9)) {
+    case 0:
+      request.leader.id = stranger;
+      return send(stale_broker_epoch, "an unknown sender");
+    case 1:
+      request.leader.broker_epoch += shift;
+      return send(stale_broker_epoch, "another broker epoch");
+    case 2:
+      ++request.partition.partition;
+      return send(unknown_topic_or_partition, "an unknown partition");
+    case 3:
+      request.leader_epoch += shift;
+      return send(shift > 0 ? not_controller : fenced_leader_epoch, "another leader epoch");
+    case 4:
+      request.partition_epoch += shift;
+      return send(shift > 0 ? not_controller : invalid_update_version, "another partition epoch");
+    case 5:
+      if (const auto* other = controller.image().broker(request.leader.id + shift)) {
+        request.leader = {other->id, other->epoch};
+        send(invalid_request, "a sender that does not lead");
+      }
+      return;
+    case 6:
+      request.isr.push_back(request.leader);
+      return send(invalid_request, "a member named twice");
+    case 7:
+      request.isr.push_back({stranger});
+      return send(invalid_request, "a member that is no replica");
+    default:
+      request.isr.clear();
+      return send(invalid_request, "an ISR without the leader");
+  }
+}
+
+impl::BrokerList spoilt_assignment(impl::BrokerList replicas, Chance& chance) {
+  if (chance.one_in(3)) return {};
+  replicas.push_back(chance.one_in(2) ? stranger : chance.among(replicas));
+  return replicas;
+}
+
+void send_operator_request(impl::Controller& controller, const impl::PartitionState& state,
+                           Chance& chance) {
+  const impl::TopicPartition other{state.name.topic, state.name.partition + 1};
+  for (const impl::ErrorCode answer :
+       {controller.elect_preferred(other), controller.elect_unclean(other),
+        controller.reassign(other, state.replicas), controller.cancel_reassignment(other)}) {
+    expect_answer(answer, unknown_topic_or_partition, "a request for an unknown partition");
+  }
+  const impl::BrokerList spoilt = spoilt_assignment(state.replicas, chance);
+  expect_answer(controller.reassign(state.name, spoilt),
+                state.reassigning() ? reassignment_in_progress : invalid_replica_assignment,
+                "an impossible reassignment");
+  if (!state.reassigning()) {
+    expect_answer(controller.cancel_reassignment(state.name), no_reassignment_in_progress,
+                  "cancelling no reassignment");
+  }
+}
+
+void repeat_broker_request(impl::Controller& controller, impl::BrokerId id) {
+  expect_answer(controller.register_broker(-id, impl::unknown).error, invalid_request,
+                "registering a negative id");
+  if (controller.image().broker(id)->fenced) return controller.fence(id);
+  controller.unfence(id);
+  expect_answer(controller.register_broker(id, impl::unknown).error, duplicate_broker_registration,
+                "registering a broker that is not fenced");
+}
+
+// Names on either side of each of Kafka's limits.
+impl::TopicPartition draw_partition(Chance& chance) {
+  const int length = chance.one_of({0, 1, 1, 2, 2, 249, 250});
+  std::string topic(length, chance.one_of({'.', 'x'}));
+  if (!topic.empty() && !chance.one_in(4)) {
+    topic[chance.below(std::ssize(topic))] = static_cast<char>(chance.between(' ', '~'));
+  }
+  return {topic, chance.one_of({-1, 0, 0, 0, 7})};
+}
+
+bool kafka_allows(const impl::TopicPartition& name) {
+  constexpr std::string_view legal =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  const size_t length = name.topic.size();
+  const bool only_dots = name.topic.find_first_not_of('.') == std::string::npos;
+  return name.topic.find_first_not_of(legal) == std::string::npos && length < 250 &&
+         !(only_dots && length <= 2) && name.partition >= 0;
+}
+
+void create_partition(impl::Controller& controller, const impl::PartitionState& model,
+                      Chance& chance) {
+  const impl::TopicPartition name = chance.one_in(10) ? model.name : draw_partition(chance);
+  const impl::TopicConfig config{.min_insync_replicas = chance.one_in(10) ? 0U : 1U};
+  const bool spoilt = chance.one_in(5);
+  const impl::BrokerList replicas =
+      spoilt ? spoilt_assignment(model.replicas, chance) : model.replicas;
+  impl::BrokerList active = replicas;
+  std::erase_if(active, [&](impl::BrokerId id) { return !controller.image().is_active(id); });
+
+  impl::ErrorCode due = spoilt || active.empty() ? invalid_replica_assignment : none;
+  if (name == model.name) due = topic_already_exists;
+  if (config.min_insync_replicas == 0) due = invalid_request;
+  if (!kafka_allows(name)) due = invalid_topic;
+  expect_answer(controller.create_partition(name, config, replicas), due,
+                fmt::format("creating partition {} of '{}'", name.partition, name.topic));
+  if (due != none) return;
+  const impl::SharedPartitionState created = controller.image().partition(name);
+  expect(created && created->leader == active.front(), "a new partition has the wrong leader");
+  std::sort(active.begin(), active.end());
+  expect(created->isr == active, "a new partition's ISR is not its active replicas");
+}
+
+}  // namespace
+
+void send_stray_write(Node& node, World& world) {
+  impl::Leader* leader = node.replica().leader();
+  if (leader == nullptr) return;
+  leader->time_out(stray_write);
+  expect_answer(require(leader->delete_records(-2)), offset_out_of_range, "a negative offset");
+
+  impl::Bytes batch = stray_batch(world);
+  if (world.chance.one_in(2)) {
+    flip_checked_bit(batch, world.chance);
+  } else {
+    batch.resize(world.chance.one_of({0, world.chance.below(batch_bytes), batch_bytes + 1}));
+  }
+  require(leader->produce(stray_write, impl::Acks::leader, batch));
+  const std::vector<ProduceReply> due{{stray_write, to_error(corrupt_message), unknown}};
+  expect(std::exchange(world.observation.produce_replies, {}) == due,
+         "a malformed batch was not refused once, as corrupt");
+}
+
+void send_stray_fetch(Node& source, impl::FetchRequest request) {
+  request.replica = stranger;
+  impl::FetchReply reply;
+  require(source.replica().serve_fetch(request, batch_bytes, reply));
+  expect(reply.error != none && reply.batches.empty(), "a broker that is no replica was served");
+}
+
+void send_stray_fetch_reply(Node& node, BrokerId source, World& world) {
+  impl::Follower* follower = node.replica().follower();
+  auto& [request, reply] = node.wires().fetch[source];
+  if (follower == nullptr) return;
+  require(follower->receive(stranger, request, {.diverging = impl::EpochEnd{0, 0}}));
+  if (reply.error != none || reply.diverging) return;
+
+  impl::Bytes batch = stray_batch(world);
+  const bool negative_epoch = world.chance.one_in(2);
+  impl::stamp_batch(batch, request.offset, negative_epoch ? -1 : request.leader_epoch);
+  if (!negative_epoch) flip_checked_bit(batch, world.chance);
+  // It is ignored instead if the real reply would be.
+  const impl::Status status = follower->receive(source, request, {.batches = batch});
+  if (status.failure() != impl::Failure::corrupt) require(status);
+
+  // A tail that a byte limit cut short, or that a later leader wrote.
+  batch = stray_batch(world);
+  const bool torn = world.chance.one_in(2);
+  impl::stamp_batch(batch, reply.log_end_offset, request.leader_epoch + (torn ? 0 : 1));
+  reply.batches.append(batch, 0, torn ? world.chance.below(batch_bytes) : batch_bytes);
+}
+
+void send_retriable_reply(Node& node, Chance& chance) {
+  const uint64_t sequence = std::exchange(node.wires().alter_request, {}).sequence;
+  node.replica().receive_proposal_reply({chance.one_of({not_controller, stale_broker_epoch})});
+  expect(node.wires().alter_request.sequence == sequence,
+         "a proposal was not sent again after a retriable error");
+}
+
+void send_stray_controller_request(impl::Controller& controller, Chance& chance) {
+  const impl::SharedPartitionState state = controller.image().partition(partition());
+  if (chance.one_in(4)) return send_operator_request(controller, *state, chance);
+  if (chance.one_in(4)) return repeat_broker_request(controller, chance.among(state->replicas));
+  if (state->leader != impl::no_leader) send_spoilt_proposal(controller, chance);
+}
+
+void rehearse_failover(const impl::Controller& controller, Chance& chance) {
+  impl::ClusterImage published = controller.image();
+  impl::Controller successor([&](const impl::MetadataEntry& entry) { published.apply(entry); },
+                             controller.image());
+  impl::PartitionState state = *controller.image().partition(partition());
+  ++state.partition_epoch;
+  expect(*published.partition(partition()) == state,
+         "a new controller did not publish the same partition under the next partition epoch");
+  if (state.leader != impl::no_leader) {
+    expect_answer(successor.alter_partition(sound_proposal(controller.image())).error,
+                  invalid_update_version, "a proposal made to the previous controller");
+  }
+  create_partition(successor, state, chance);
+}
+
+}  // namespace tidemark::native

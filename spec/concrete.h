@@ -81,8 +81,10 @@ class Concrete {
     return tables_.size() - 1;
   }
 
+  // Forced inline, or the linker may pick the copy from a file that is built unoptimised.
   template <std::size_t arity>
-  [[nodiscard]] int read(std::size_t table, const std::array<int, arity>& keys) const {
+  [[nodiscard, gnu::always_inline]] int read(std::size_t table,
+                                             const std::array<int, arity>& keys) const {
     const auto [plane, row, column] = padded(keys);
     const auto& cells = tables_[table].cells;
     if (plane >= cells.size() || row >= cells[plane].size()) return 0;
@@ -122,10 +124,11 @@ class Concrete {
 
   // A negative key becomes a huge one, and so reads as zero.
   template <class Keys>
-  static Position padded(const Keys& keys) {
-    Position position{};
-    std::ranges::copy(keys, position.end() - keys.size());
-    return position;
+  [[gnu::always_inline]] static Position padded(const Keys& keys) {
+    const auto from_end = [&](std::size_t back) -> std::size_t {
+      return keys.size() >= back ? keys[keys.size() - back] : 0;
+    };
+    return {from_end(3), from_end(2), from_end(1)};
   }
 
   template <std::size_t length>

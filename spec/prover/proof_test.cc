@@ -93,7 +93,9 @@ TEST(Bounded, clears_short_runs_and_finds_a_shortest_failure) {
   EXPECT_EQ(faulty.broken, "quorum-superset");
   EXPECT_EQ(faulty.depth_cleared, 2);
   ASSERT_EQ(faulty.run.steps.size(), 4);  // With the boot.
-  EXPECT_TRUE(faulty.run.steps[1].starts_with("remove_from_isr"));
+  // Several runs are that short, and each has the controller accept what it should not.
+  EXPECT_TRUE(std::ranges::any_of(
+      faulty.run.steps, [](const std::string& step) { return step.starts_with("accept_"); }));
 }
 
 TEST(Instantiation, refutes_only_what_is_contradictory) {

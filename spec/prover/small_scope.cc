@@ -171,7 +171,13 @@ z3::expr SmallScope::cell(const z3::func_decl& table, const std::vector<int>& ke
       placeholders.push_back(key_placeholder(signature.keys[i], i));
       elements.push_back(element(signature.keys[i], keys[i]));
     }
-    value = translate(definition->second.substitute(placeholders, elements));
+    const z3::expr defined = translate(definition->second.substitute(placeholders, elements));
+    // Naming each cell, instead of nesting its definition in the next, halves the solving time.
+    if (defined.is_const()) {
+      value = defined;
+    } else {
+      solver_.add(value == defined);
+    }
   }
   if (signature.value != flags) solver_.add(in_range(value, signature.value));
   cells_.emplace(position, value);

@@ -43,7 +43,8 @@ Statements<D> theorems() {
          });
        }},
       {"candidate-completeness",
-       "Every member of the ISR or ELR, and every later leader, holds every committed record.",
+       "Every later leader holds every committed record, and so does every member of the ISR or "
+       "ELR, unless it has lost records and not registered since.",
        {"epochs-rise", "started-epoch", "leader-epoch", "leader-log", "record-origin",
         "committed-record", "committed-in-quorum", "unblocked-in-candidates",
         "unblocked-in-later-epochs"},
@@ -107,8 +108,8 @@ Statements<D> theorems() {
          });
        }},
       {"quorum-superset",
-       "While its high watermark can move, the current leader waits for every member of the "
-       "controller's ISR and ELR.",
+       "While its high watermark can move, the current leader's maximal ISR holds the controller's "
+       "ISR and ELR.",
        {"last-candidates", "elr-under-minimum", "leader-knows-candidates"},
        [](S& s) {
          return for_all<brokers, brokers>(s, [&](V leader, V broker) {

@@ -99,15 +99,18 @@ std::string conclusion(const ProtocolProof& proof) {
   if (proof.verdict() == Verdict::pass) {
     return fmt::format(
         "{} proved of {}, for any number of brokers, records and steps ({} over {}, {}). "
-        "They assume clean elections, and that without ELR the last ISR member keeps its log.",
+        "They assume clean elections, a fixed min ISR, and that without ELR the last ISR member "
+        "keeps its log. docs/proof.md has the exact terms.",
         counted(proof.theorems.size(), "theorem"), subject(proof),
         counted(proof.induction.lemmas, "lemma"), counted(proof.induction.steps, "step"),
         counted(proof.induction.obligations, "obligation"));
   }
-  return fmt::format("{} proved, {} refuted and {} unknown for {}, after searching {}.",
-                     count(TheoremStatus::proved), count(TheoremStatus::refuted),
-                     count(TheoremStatus::undecided), subject(proof),
-                     counted(proof.searched.runs, "run"));
+  // The specification hides deleted records behind committed ones, which these rules may lose.
+  return fmt::format(
+      "{} proved, {} refuted and {} unknown for {}, after searching {}. What is still "
+      "proved covers runs without retention or reassignment.",
+      count(TheoremStatus::proved), count(TheoremStatus::refuted), count(TheoremStatus::undecided),
+      subject(proof), counted(proof.searched.runs, "run"));
 }
 
 Json obligation_object(const spec::OpenObligation& obligation) {

@@ -1,11 +1,12 @@
 // The questions that are put to a small scope.
+#include "tidemark/spec/prover/bounded.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 
 #include "tidemark/spec/prover/example.h"
-#include "tidemark/spec/prover/obligations.h"
 #include "tidemark/spec/prover/proof.h"
 #include "tidemark/spec/prover/small_scope.h"
 #include "tidemark/spec/state.h"
@@ -134,11 +135,9 @@ std::optional<Counterexample> counterexample_to_induction(const Guards& guards,
   return std::nullopt;
 }
 
-std::vector<std::string_view> vacuous_steps(const Guards& guards, unsigned seed) {
+std::vector<std::string_view> never_enabled(const std::vector<Transition>& steps, unsigned seed) {
   SmallScope scope(tiny, seed);
   for (const Formula& lemma : lemma_formulas("state")) scope.assume(lemma.holds);
-  std::vector<Transition> steps = step_transitions(guards, "state");
-  steps.push_back(boot_transition("state"));
   std::vector<std::string_view> vacuous;
   for (const Transition& step : steps) {
     if (scope.check({is_taken(step)}) != z3::sat) vacuous.push_back(step.name);
@@ -146,12 +145,17 @@ std::vector<std::string_view> vacuous_steps(const Guards& guards, unsigned seed)
   return vacuous;
 }
 
+std::vector<std::string_view> vacuous_steps(const Guards& guards, unsigned seed) {
+  std::vector<Transition> steps = step_transitions(guards, "state");
+  steps.push_back(boot_transition("state"));
+  return never_enabled(steps, seed);
+}
+
 BoundedResult check_bounded(const Guards& guards, int depth, unsigned seed, double seconds_max) {
   BoundedResult result;
   result.scope = fmt::format(
       "{} brokers, {} records, {} leader epochs, {} partition epochs, and one request and one "
-      "reply "
-      "in flight",
+      "reply in flight",
       small[brokers], small[offsets], small[leader_epochs], small[partition_epochs]);
   const auto start = std::chrono::steady_clock::now();
   Unrolling unrolling(guards, seed);

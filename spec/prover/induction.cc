@@ -10,14 +10,14 @@
 namespace tidemark::spec {
 namespace {
 
-std::string to_smt_lib(const std::vector<z3::expr>& instances, const OpenObligation& obligation) {
+std::string to_smt_lib(const Refutation& refutation, const OpenObligation& obligation) {
   z3::solver solver(context(), z3::solver::simple());
-  for (const z3::expr& instance : instances) solver.add(instance);
+  for (const z3::expr& instance : refutation.instances) solver.add(instance);
   return fmt::format(
       "; {} / {}: {}\n"
       "; The negated goal, the step's requirements and instances of the lemmas that it uses.\n"
-      "(set-logic QF_UFLIA)\n(set-info :status unsat)\n{}(check-sat)\n",
-      obligation.step, obligation.lemma, obligation.meaning,
+      "(set-logic QF_UFLIA)\n(set-info :status {})\n{}(check-sat)\n",
+      obligation.step, obligation.lemma, obligation.meaning, refutation.found ? "unsat" : "unknown",
       Z3_solver_to_string(context(), solver));
 }
 
@@ -70,11 +70,10 @@ class Induction {
     assumed.insert(assumed.begin(), !goal);
     const Refutation refutation = refute(assumed, options_.seed);
     ++proof_.obligations;
-    if (!refutation.found) {
-      proof_.open.push_back(obligation);
-    } else if (!options_.smt_directory.empty()) {
+    if (!refutation.found) proof_.open.push_back(obligation);
+    if (!options_.smt_directory.empty()) {
       write_file(fmt::format("{}/{}.{}.smt2", options_.smt_directory, step, formula.name),
-                 to_smt_lib(refutation.instances, obligation));
+                 to_smt_lib(refutation, obligation));
     }
     return refutation.found;
   }

@@ -79,6 +79,13 @@ std::vector<z3::expr> plainness(const std::string& label) {
                          return implies(s.leader_of(s.known_leader_epoch(broker)) == broker,
                                         s.leads(broker));
                        }),
+      for_all<brokers, offsets>(
+          s,
+          [&](const Term& broker, const Term& offset) {
+            const Term inherited = s.record_epoch(broker, offset) < s.known_leader_epoch(broker);
+            return implies(s.leads(broker) && offset < s.log_end_offset(broker),
+                           inherited == (offset < s.epoch_start_offset(broker)));
+          }),
       s.committed_end() > 0,
       for_all<brokers>(s,
                        [&](const Term& broker) {

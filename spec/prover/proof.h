@@ -41,7 +41,8 @@ struct Proof {
 
 struct ProofOptions {
   unsigned seed = 0;
-  // If not empty, each closed obligation is written there as STEP.LEMMA.smt2. Throws InputError.
+  // If not empty, each obligation, even an open one, is written there as STEP.LEMMA.smt2. Throws
+  // InputError.
   std::string smt_directory;
 };
 

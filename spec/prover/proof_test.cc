@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tidemark/spec/prover/bounded.h"
 #include "tidemark/spec/prover/instantiation.h"
 #include "tidemark/spec/prover/symbolic.h"
 #include "tidemark/spec/vocabulary/files.h"
@@ -28,6 +29,12 @@ TEST(Proof, every_theorem_is_proved_whatever_the_seed) {
 }
 
 TEST(Proof, no_step_is_vacuous) { EXPECT_TRUE(vacuous_steps({}, 0).empty()); }
+
+TEST(Proof, step_that_contradicts_a_lemma_is_vacuous) {
+  std::vector<Transition> steps = step_transitions({}, "state");
+  steps[1].requirements.push_back(!lemma_formulas("state").front().holds);
+  EXPECT_EQ(never_enabled(steps, 0), std::vector{steps[1].name});
+}
 
 TEST(Proof, each_missing_guard_fails_at_its_step_with_a_counterexample) {
   const std::map<std::string_view, std::string_view> failing_step{
@@ -72,16 +79,19 @@ TEST(Proof, kept_lemma_has_no_counterexample) {
   EXPECT_FALSE(counterexample_to_induction({}, {{"propose_expansion", "joiner-log"}}, 0));
 }
 
-TEST(Proof, emitted_obligation_is_unsatisfiable_when_read_back) {
+TEST(Proof, emitted_obligation_is_unsatisfiable_only_if_it_was_closed) {
   const ScratchDirectory directory;
-  const Proof proof = prove({}, {.smt_directory = directory.path()});
+  const Proof proof = prove({.join_needs_epoch_start = false}, {.smt_directory = directory.path()});
   const std::filesystem::directory_iterator files(directory.path());
   EXPECT_EQ(std::distance(begin(files), end(files)), proof.obligations);
-  z3::context fresh;
-  z3::solver solver(fresh);
-  solver.from_string(read_file(directory / "truncate.joiner-log.smt2", 1 << 24).c_str());
-  EXPECT_GT(solver.assertions().size(), 5);
-  EXPECT_EQ(solver.check(), z3::unsat);
+  const auto answer = [&](const char* file) {
+    z3::context fresh;
+    z3::solver solver(fresh);
+    solver.from_string(read_file(directory / file, 1 << 24).c_str());
+    return solver.check();
+  };
+  EXPECT_EQ(answer("truncate.joiner-log.smt2"), z3::unsat);
+  EXPECT_EQ(answer("propose_expansion.joiner-log.smt2"), z3::sat);
 }
 
 TEST(Bounded, clears_short_runs_and_finds_a_shortest_failure) {

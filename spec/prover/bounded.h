@@ -1,0 +1,15 @@
+// The part of bounded.cc that speaks of formulas. proof.h declares the rest.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tidemark/spec/prover/obligations.h"
+
+namespace tidemark::spec {
+
+// Those of the steps, made for the label "state", that no small state satisfying the lemmas
+// enables.
+std::vector<std::string_view> never_enabled(const std::vector<Transition>& steps, unsigned seed);
+
+}  // namespace tidemark::spec

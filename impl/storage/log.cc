@@ -122,6 +122,8 @@ Status Log::reset(Offset offset) {
   TIDEMARK_TRY(failure_);
   // If power fails midway, recovery checks all that is left and cuts at the first hole.
   TIDEMARK_TRY(unless_full(context_.recovery_points.store(partition_, 0)));
+  // After an interrupted retention, only the first segment's name says where the log starts.
+  TIDEMARK_TRY(unless_full(context_.log_start_offsets.store(partition_, start_offset_)));
   ++context_.counters.log_resets;
   ++truncations_;
   TIDEMARK_TRY(vital(remove_companions(0, no_limit)));

@@ -274,6 +274,19 @@ TEST(Recovery, truncation_that_a_restart_has_shown_outlasts_a_power_loss) {
   }
 }
 
+TEST(Recovery, interrupted_reset_keeps_a_start_offset_that_only_a_file_name_held) {
+  for (uint64_t operations = 0;; ++operations) {
+    Machine machine({.segment_bytes = small_batch});
+    machine.append_each("abc");
+    must(machine.directory()->remove(first_segment));
+    must(machine.start());
+    machine.disk.fail_after(operations);
+    if (machine.log->reset(5).ok()) break;
+    machine.lose_power();
+    EXPECT_GE(machine.log->start_offset(), 1) << operations;
+  }
+}
+
 TEST(Recovery, marker_counts_once) {
   Machine machine;
   must(machine.logs->close(9));

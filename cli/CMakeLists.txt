@@ -1,5 +1,5 @@
 tidemark_library(cli EXCEPT main.cc
-  USES tidemark::proof_report
+  USES tidemark::proof_report tidemark::answers
        tidemark::report tidemark::properties tidemark::native tidemark::process CLI11::CLI11)
 set_property(SOURCE data_directory.cc APPEND PROPERTY
   COMPILE_DEFINITIONS TIDEMARK_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")

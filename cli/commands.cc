@@ -5,6 +5,7 @@ namespace tidemark::cli {
 extern const Command check_command;
 extern const Command replay_command;
 extern const Command shrink_command;
+extern const Command compare_command;
 extern const Command audit_command;
 extern const Command merge_command;
 extern const Command explore_command;
@@ -17,6 +18,7 @@ std::span<const Command* const> commands() {
       &check_command,
       &replay_command,
       &shrink_command,
+      &compare_command,
       &audit_command,
       &merge_command,
       &explore_command,

@@ -41,7 +41,7 @@ constexpr std::array<FlagInfo, static_cast<std::size_t>(Flag::markdown) + 1> inf
     {"--emit-smt", "DIR", "Write each obligation there as SMT-LIB"},
     {"--bound", "KEY=N", "Change one bound of the search", true},
     {"--memory", "MB", "Stop before using more memory than this"},
-    {"--from", "PROTOCOL", "The protocol before the change"},
+    {"--from", "PROTOCOL", "The protocol before the change: PRESET[,ID=VALUE...]"},
     {"--to", "PROTOCOL", "The protocol after it; --rule applies to this side"},
     {"--out", "DIR", "Where traces are saved (default tidemark-out)"},
     {"--json", "", "Print one JSON object instead of text"},

@@ -1,6 +1,7 @@
 # Read by find_package(tidemark).
 include(CMakeFindDependencyMacro)
 find_dependency(PkgConfig)
+find_dependency(Threads)
 find_dependency(fmt)
 find_dependency(rapidcheck)
 find_dependency(nlohmann_json)

@@ -16,3 +16,4 @@ embed(script.inc page/dom.js page/lanes.js page/state.js page/viewer.js)
 target_include_directories(tidemark_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(proof)
+add_subdirectory(answers)

@@ -1,0 +1,59 @@
+// What a change of protocol breaks, mends and costs. docs/compare.md has the method.
+#pragma once
+
+#include "tidemark/analysis/costs.h"
+#include "tidemark/analysis/parting.h"
+#include "tidemark/properties/explore/bounds.h"
+
+namespace tidemark {
+
+// The others speak of a target or of the model itself, not of a protocol.
+inline constexpr Properties comparable_properties =
+    every_property -
+    Properties{Property::target_survives, Property::lock_step, Property::refines_spec};
+
+struct Comparison {
+  Protocol from;
+  Protocol to;
+  SettingChoices settings;
+  FaultLimits faults = FaultLimits::all();
+  Assumptions assumptions = default_assumptions;
+  Properties properties = default_properties;
+  Bounds bounds{.depth = 5};
+  Effort effort;
+};
+
+// What is known of one property under one protocol.
+struct Standing {
+  std::optional<Playback> counterexample;
+  // Without a counterexample:
+  bool proved = false;
+  int exhaustive_depth = 0;  // every run of up to this many steps within the bounds keeps it
+  std::uint64_t runs = 0;
+};
+
+enum class Change : std::uint8_t { broken, mended, unchanged };
+std::span<const Name> names_of(Change);
+
+struct ComparedProperty {
+  Property property = Property::acked_durable;
+  Standing from;
+  Standing to;
+
+  Change change() const;
+};
+
+struct ComparisonResult {
+  std::vector<ComparedProperty> properties;
+  PartingSearch parting;
+  Costs from_costs;
+  Costs to_costs;
+
+  Properties with(Change change) const;
+  Verdict verdict() const;
+};
+
+// Throws InputError for a comparison that cannot be made.
+ComparisonResult compare(const Comparison& comparison);
+
+}  // namespace tidemark

@@ -1,0 +1,70 @@
+#include "tidemark/analysis/compare.h"
+
+#include "tidemark/cli/commands.h"
+#include "tidemark/cli/effort.h"
+#include "tidemark/cli/output.h"
+#include "tidemark/cli/subject.h"
+#include "tidemark/report/answers/comparison.h"
+
+namespace tidemark::cli {
+namespace {
+
+// A preset, and after it any changes of rules: "hardened,kip-320=off".
+Protocol parse_protocol(std::string_view text) {
+  const std::vector<std::string_view> parts = split_list(text);
+  Protocol protocol = preset(parts.empty() ? text : parts.front());
+  for (std::size_t index = 1; index < parts.size(); ++index) set_rule(protocol.rules, parts[index]);
+  return protocol;
+}
+
+int run(const Flags& flags) {
+  if (!flags.has(Flag::from) && !flags.has(Flag::to) && !flags.has(Flag::rule)) {
+    throw InputError("there is nothing to compare; name a change with --from, --to or --rule");
+  }
+  Comparison comparison{.effort = read_effort(flags)};
+  if (const std::optional<std::string> from = flags.text(Flag::from)) {
+    comparison.from = parse_protocol(*from);
+  }
+  if (const std::optional<std::string> to = flags.text(Flag::to)) {
+    comparison.to = parse_protocol(*to);
+  } else if (flags.has(Flag::rule)) {
+    comparison.to = comparison.from;
+  }
+  comparison.to = read_protocol(flags, comparison.to);
+  comparison.settings = read_settings(flags);
+  if (flags.has(Flag::config)) {
+    // Both sides get the same settings, so they are those of a release that both can run.
+    const bool to_lacks_elr = supports_elr(comparison.from) && !supports_elr(comparison.to);
+    fill_with_defaults(to_lacks_elr ? comparison.to : comparison.from, comparison.settings);
+    comparison.faults[Fault::unclean_election] = 0;
+  }
+  if (const std::optional<std::string> list = flags.list(Flag::faults)) {
+    comparison.faults = FaultLimits::parse(*list);
+  }
+  comparison.assumptions = read_assumptions(flags, comparison.assumptions);
+  comparison.properties = read_properties(flags, comparison.properties);
+  for (const std::string& bounds : flags.all(Flag::bound)) {
+    if (split_list(bounds).empty()) set_bound(comparison.bounds, bounds);
+    for (const std::string_view bound : split_list(bounds)) set_bound(comparison.bounds, bound);
+  }
+
+  const ComparisonResult result = compare(comparison);
+  return deliver(flags, Report{report::comparison_page(comparison, result, text_style()),
+                               report::comparison_json(comparison, result),
+                               report::comparison_suite(result, text_style())});
+}
+
+}  // namespace
+
+extern const Command compare_command{
+    "compare",
+    "Show what a change of protocol breaks, mends and costs",
+    "",
+    subject_flags.without(Flag::protocol) | effort_flags | report_flags |
+        FlagSet{Flag::from, Flag::to, Flag::faults, Flag::bound, Flag::markdown},
+    "compare --from hardened --to hardened --rule kafka-7128=off\n"
+    "compare --from kafka-3.9 --to kafka-4.4 --markdown change.md\n"
+    "compare --from kafka-4.4 --rule keep-pending=on --runs 500000 --bound depth=8 --jobs 2",
+    run};
+
+}  // namespace tidemark::cli

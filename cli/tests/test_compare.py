@@ -1,0 +1,90 @@
+"""`compare`, from end to end. Every trace that it cites is replayed."""
+
+import unittest
+from xml.etree import ElementTree
+
+from answers import Answers
+
+# Exhaustive search and a random one, cut short where a test is not about them.
+BRIEF = "--runs 500 --bound depth=2"
+
+
+class Compare(Answers):
+    def rows(self, result):
+        return {row["property"]: row for row in result["properties"]}
+
+    def test_dropping_a_guard_loses_an_acknowledged_record(self):
+        change = "--from hardened --to hardened --rule kafka-7128=off"
+        files = "--markdown pr.md --junit junit.xml --html page.html"
+        result = self.result(f"compare {change} {files} --jobs 2", 1)
+        self.assertLessEqual({"acked-durable", "candidate-completeness"}, set(result["broken"]))
+        self.assertEqual(result["mended"], [])
+        for violation in result["violations"]:
+            self.assertEqual(self.broken_by(violation["trace"]), [violation["property"]])
+            self.call(f"replay {violation['trace']} --rule kafka-7128=on --target model", 0)
+
+        rows = self.rows(result)
+        self.assertEqual(rows["acked-durable"]["from"]["evidence"], "proof")
+        self.assertEqual(rows["controller-shape"]["to"]["evidence"], "exhaustive")
+        self.assertEqual(rows["isr-rejoin"]["to"]["evidence"], "random")
+        self.assertEqual(rows["isr-rejoin"]["to"]["runs"], 40000)
+
+        self.assertIn("| acked-durable | broken | proof", (self.home / "pr.md").read_text())
+        cases = ElementTree.parse(self.home / "junit.xml").iter("testcase")
+        failed = [case.get("name") for case in cases if case.find("failure") is not None]
+        self.assertEqual(failed, result["broken"])
+
+    def test_hardened_mends_an_old_release_and_breaks_nothing(self):
+        result = self.result("compare --from kafka-0.10 --to hardened --runs 3000", 0)
+        self.assertEqual(result["broken"], [])
+        # min-copies breaks first in most runs, and must not hide the others.
+        hidden = {"min-copies", "acked-durable", "log-matching", "committed-stable"}
+        self.assertLessEqual(hidden, set(result["mended"]))
+        for name in result["mended"]:
+            self.assertEqual(self.broken_by(self.rows(result)[name]["from"]["trace"]), [name])
+        before, after = result["costs"]["from"], result["costs"]["to"]
+        self.assertEqual(before["faults"], after["faults"])
+        self.assertGreater(before["records_truncated"], after["records_truncated"])
+
+    def test_property_that_fails_on_both_sides_is_unchanged(self):
+        change = "--from kafka-3.3 --rule kip-207=off --property min-copies,latest-monotonic"
+        result = self.result(f"compare {change} --faults fence --bound depth=2 --runs 2000", 1)
+        row = self.rows(result)["min-copies"]
+        self.assertEqual(row["change"], "unchanged")
+        self.assertTrue(row["from"]["fails"] and row["to"]["fails"])
+        self.assertEqual((result["rules"], result["broken"]), (["kip-207=off"], ["latest-monotonic"]))
+
+    def test_traces_of_the_difference_hold_only_on_their_own_side(self):
+        change = "--from kafka-3.9,shrink-keeps-epoch=off --to kafka-3.9 --property min-copies"
+        result = self.result(f"compare {change} {BRIEF}", 0)
+        difference = result["difference"]
+        self.assertEqual(difference["steps"], 1)
+        self.assertEqual(self.broken_by(difference["from_trace"]), [])
+        self.assertEqual(self.broken_by(difference["to_trace"]), [])
+        trace = (self.home / difference["from_trace"]).read_text()
+        (self.home / "swapped.trace").write_text(trace.replace("epoch=off", "epoch=on"))
+        self.assertEqual(self.broken_by("swapped.trace"), ["expect"])
+        self.assertEqual(self.result(f"compare {change} {BRIEF} --jobs 2", 0), result)
+
+    def test_same_protocol_changes_nothing(self):
+        result = self.result(f"compare --from kafka-4.4 --to kafka-4.4 {BRIEF}", 0)
+        self.assertEqual((result["broken"], result["mended"], result["difference"]), ([], [], None))
+        self.assertEqual(result["costs"]["from"], result["costs"]["to"])
+        self.assertNotIn("proof", [row["to"]["evidence"] for row in result["properties"]])
+
+    def test_bad_input_is_refused(self):
+        for arguments, words in [
+            ("", "name a change"),
+            ("--from kafka-3.8", "kafka-3."),
+            ("--from hardened,kip-320", "ID=VALUE"),
+            ("--from hardened,kip-841=off", "kip-903 needs kip-841"),
+            ("--from kafka-3.9 --set eligible.leader.replicas.version=1", "Kafka 4.0"),
+            ("--from kafka-3.9 --property lock-step", "says nothing of a protocol"),
+            ("--from kafka-3.9 --runs 0", "--runs"),
+        ]:
+            with self.subTest(arguments):
+                self.assertIn(words, self.call(f"compare {arguments}", 2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

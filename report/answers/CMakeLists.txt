@@ -1,0 +1,1 @@
+tidemark_library(answers USES tidemark::report tidemark::analysis)

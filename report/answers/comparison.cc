@@ -1,0 +1,225 @@
+#include "tidemark/report/answers/comparison.h"
+
+#include <fmt/core.h>
+
+#include "tidemark/report/json_parts.h"
+#include "tidemark/report/summary.h"
+#include "tidemark/report/words.h"
+
+namespace tidemark::report {
+namespace {
+
+constexpr std::size_t listed_steps_max = 60;
+
+std::string evidence_text(const Standing& standing) {
+  if (standing.counterexample) {
+    return fmt::format("fails in {}", counted(standing.counterexample->trace.steps.size(), "step"));
+  }
+  std::vector<std::string> kinds;
+  if (standing.proved) kinds.emplace_back("proof");
+  if (standing.exhaustive_depth > 0) {
+    kinds.push_back(fmt::format("exhaustive to {}", standing.exhaustive_depth));
+  }
+  kinds.push_back(counted(standing.runs, "run"));
+  return joined(kinds, ", ");
+}
+
+Cell evidence_cell(Page& page, const Standing& standing) {
+  Cell cell = standing.counterexample ? page.link(*standing.counterexample) : Cell{};
+  cell.text = evidence_text(standing);
+  cell.tone = standing.counterexample ? Tone::warning : Tone::plain;
+  return cell;
+}
+
+// The trace on the side that fails, of a property that changed.
+const Playback* witness(const ComparedProperty& row) {
+  const Standing& side = row.to.counterexample ? row.to : row.from;
+  return row.change() != Change::unchanged && side.counterexample ? &*side.counterexample : nullptr;
+}
+
+std::string schedule_text(const Schedule& steps) {
+  std::vector<std::string> lines;
+  for (const Step& step : steps) {
+    if (lines.size() < listed_steps_max) lines.push_back(to_text(step));
+  }
+  if (lines.size() < steps.size()) lines.emplace_back("...");
+  return lines.empty() ? "none: they differ from the start" : joined(lines, "; ");
+}
+
+Section protocols_section(const Comparison& comparison) {
+  const std::vector<std::string> changes = rule_changes(comparison.from.rules, comparison.to.rules);
+  const std::vector<std::string> fixed = fixed_settings(comparison.settings);
+  return {.title = "The change",
+          .facts = {{"from", to_text(comparison.from)},
+                    {"to", to_text(comparison.to)},
+                    {"rules", changes.empty() ? "the same" : joined(changes, ", ")},
+                    {"settings", fixed.empty() ? "drawn for each run" : joined(fixed, ", ")},
+                    {"faults",
+                     comparison.faults == FaultLimits::all() ? "all" : to_text(comparison.faults)},
+                    {"assuming", join_names(comparison.assumptions)},
+                    {"seed", std::to_string(comparison.effort.seed)}}};
+}
+
+Section properties_section(Page& page, const Comparison& comparison,
+                           const ComparisonResult& result) {
+  std::vector<std::string> bounds;
+  for (const auto& [key, value] : bound_values(comparison.bounds)) {
+    bounds.push_back(fmt::format("{}={}", key, value));
+  }
+  Section section{
+      .title = "Properties",
+      .facts =
+          {{"proof",
+            "z3 proved it of the specification, and sampled runs of the model kept within that"},
+           {"exhaustive to N",
+            fmt::format("every run of up to N steps keeps it, within {}", joined(bounds, " "))},
+           {"N runs", "no violation was found in N random runs"}},
+      .heading = {"property", "change", "before", "after"}};
+  constexpr std::array tones{Tone::bad, Tone::good, Tone::quiet};
+  for (const ComparedProperty& row : result.properties) {
+    const Change change = row.change();
+    section.rows.push_back({{std::string(name(row.property))},
+                            {std::string(name(change)), tones[static_cast<std::size_t>(change)]},
+                            evidence_cell(page, row.from),
+                            evidence_cell(page, row.to)});
+  }
+  return section;
+}
+
+Section parting_section(Page& page, const PartingSearch& search, const TextStyle& style) {
+  Section section{.title = "The shortest difference found"};
+  if (!search.shortest) {
+    section.text = search.runs == 0
+                       ? "None: the rules are the same."
+                       : fmt::format("None in {}.", counted(search.runs, "random run"));
+    return section;
+  }
+  const Parting& parting = *search.shortest;
+  section.text =
+      fmt::format("After {}, {}.", counted(parting.run.steps.size(), "step"), parting.what);
+  section.rows = {{{"before"}, page.link(parting.from)}, {{"after"}, page.link(parting.to)}};
+  section.facts = {{"steps", schedule_text(parting.run.steps)},
+                   {"replay", replay_command(parting.to, style)}};
+  return section;
+}
+
+Section costs_section(const Costs& from, const Costs& to) {
+  Section section{.title = "Cost",
+                  .text = fmt::format("Both sides met the same {}, with one write each, and {}.",
+                                      counted(from.rounds, "round"), counted(from.faults, "fault")),
+                  .heading = {"figure", "before", "after", "difference"}};
+  const auto add = [&](const char* label, double before, double after, int digits) {
+    section.rows.push_back(
+        {{label},
+         {fmt::format("{:.{}f}", before, digits)},
+         {fmt::format("{:.{}f}", after, digits)},
+         {before == after ? "none" : fmt::format("{:+.{}f}", after - before, digits)}});
+  };
+  add("time writable, %", 100 * from.writable_share(), 100 * to.writable_share(), 2);
+  add("mean steps to commit", from.mean_steps_to_commit(), to.mean_steps_to_commit(), 2);
+  add("ISR changes", static_cast<double>(from.isr_changes), static_cast<double>(to.isr_changes), 0);
+  add("records truncated", static_cast<double>(from.records_truncated),
+      static_cast<double>(to.records_truncated), 0);
+  return section;
+}
+
+std::string headline(const ComparisonResult& result) {
+  const auto list = [&](Change change) {
+    std::vector<std::string> ids;
+    for (const Property property : result.with(change)) ids.emplace_back(name(property));
+    return ids.empty() ? fmt::format("nothing found {}", name(change))
+                       : fmt::format("{}: {}", name(change), joined(ids, ", "));
+  };
+  return fmt::format("{}; {}", list(Change::broken), list(Change::mended));
+}
+
+Json standing_object(const Standing& standing) {
+  if (standing.counterexample) {
+    return {{"fails", true},
+            {"evidence", "trace"},
+            {"trace", standing.counterexample->path},
+            {"steps", standing.counterexample->trace.steps.size()}};
+  }
+  const char* weaker = standing.exhaustive_depth > 0 ? "exhaustive" : "random";
+  return {{"fails", false},
+          {"evidence", standing.proved ? "proof" : weaker},
+          {"exhaustive_depth", standing.exhaustive_depth},
+          {"runs", standing.runs}};
+}
+
+Json costs_object(const Costs& costs) {
+  return {{"rounds", costs.rounds},
+          {"faults", costs.faults},
+          {"writable_share", costs.writable_share()},
+          {"steps_to_commit", costs.mean_steps_to_commit()},
+          {"isr_changes", costs.isr_changes},
+          {"records_truncated", costs.records_truncated}};
+}
+
+}  // namespace
+
+Page comparison_page(const Comparison& comparison, const ComparisonResult& result,
+                     const TextStyle& style) {
+  Page page{"tidemark compare", result.verdict(), headline(result)};
+  page.sections.push_back(protocols_section(comparison));
+  page.sections.push_back(properties_section(page, comparison, result));
+  for (const Change change : {Change::broken, Change::mended}) {
+    for (const ComparedProperty& row : result.properties) {
+      const Playback* trace = witness(row);
+      if (trace == nullptr || row.change() != change) continue;
+      const bool broken = change == Change::broken;
+      page.sections.push_back(
+          {.title = fmt::format("{}: {}", broken ? "Broken" : "Mended", name(row.property)),
+           .facts = {{broken ? "after" : "before", failure_message(*trace)},
+                     {"steps", schedule_text(trace->trace.steps)},
+                     {"replay", replay_command(*trace, style)}}});
+    }
+  }
+  page.sections.push_back(parting_section(page, result.parting, style));
+  page.sections.push_back(costs_section(result.from_costs, result.to_costs));
+  return page;
+}
+
+std::string comparison_json(const Comparison& comparison, const ComparisonResult& result) {
+  Json object = result_object(result.verdict());
+  object["from"] = to_text(comparison.from);
+  object["to"] = to_text(comparison.to);
+  object["rules"] = rule_changes(comparison.from.rules, comparison.to.rules);
+  object["seed"] = comparison.effort.seed;
+  object["broken"] = name_array(result.with(Change::broken));
+  object["mended"] = name_array(result.with(Change::mended));
+  object["violations"] = Json::array();
+  object["properties"] = Json::array();
+  for (const ComparedProperty& row : result.properties) {
+    object["properties"].push_back({{"property", name(row.property)},
+                                    {"change", name(row.change())},
+                                    {"from", standing_object(row.from)},
+                                    {"to", standing_object(row.to)}});
+    if (row.change() == Change::broken) {
+      object["violations"].push_back(violation_object(*witness(row)));
+    }
+  }
+  object["difference"] = nullptr;
+  if (const std::optional<Parting>& parting = result.parting.shortest) {
+    object["difference"] = {{"what", parting->what},
+                            {"steps", parting->run.steps.size()},
+                            {"from_trace", parting->from.path},
+                            {"to_trace", parting->to.path}};
+  }
+  object["costs"] = {{"from", costs_object(result.from_costs)},
+                     {"to", costs_object(result.to_costs)}};
+  return json_text(object);
+}
+
+TestSuite comparison_suite(const ComparisonResult& result, const TextStyle& style) {
+  TestSuite suite{"tidemark.compare"};
+  for (const ComparedProperty& row : result.properties) {
+    const std::string id(name(row.property));
+    suite.cases.push_back(row.change() == Change::broken
+                              ? playback_case(id, *witness(row), style)
+                              : verdict_case(id, Verdict::pass, std::string(name(row.change()))));
+  }
+  return suite;
+}
+
+}  // namespace tidemark::report

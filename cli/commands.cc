@@ -6,6 +6,7 @@ extern const Command check_command;
 extern const Command replay_command;
 extern const Command shrink_command;
 extern const Command compare_command;
+extern const Command advise_command;
 extern const Command audit_command;
 extern const Command merge_command;
 extern const Command explore_command;
@@ -19,6 +20,7 @@ std::span<const Command* const> commands() {
       &replay_command,
       &shrink_command,
       &compare_command,
+      &advise_command,
       &audit_command,
       &merge_command,
       &explore_command,

@@ -31,9 +31,8 @@ std::string cell_html(const Cell& cell) {
                      text);
 }
 
-std::string verdict_html(Verdict verdict, std::string_view headline) {
-  return fmt::format("<h1>{} {}</h1>\n", cell_html(verdict_cell(verdict)),
-                     markup_escaped(headline));
+std::string verdict_html(const Cell& verdict, std::string_view headline) {
+  return fmt::format("<h1>{} {}</h1>\n", cell_html(verdict), markup_escaped(headline));
 }
 
 std::string facts_html(const std::vector<Fact>& facts) {
@@ -57,7 +56,7 @@ std::string table_html(const Section& section) {
 }
 
 std::string overview_html(const Page& page) {
-  std::string html = verdict_html(page.verdict, page.headline);
+  std::string html = verdict_html(page.label(), page.headline);
   for (const Section& section : page.sections) {
     html += element("h2", section.title) + element("p", section.text) + table_html(section) +
             facts_html(section.facts);
@@ -76,7 +75,7 @@ std::string data_html(const Playback& playback) {
 
 std::string trace_html(const Playback& playback, bool has_overview, const TextStyle& style) {
   std::string html = has_overview ? "<a href=\"#overview\">&larr; all results</a>\n" : "";
-  html += verdict_html(verdict_of(playback), playback_headline(playback));
+  html += verdict_html(verdict_cell(verdict_of(playback)), playback_headline(playback));
   std::vector<Fact> facts = playback_facts(playback);
   if (const std::string command = replay_command(playback, style); !command.empty()) {
     facts.push_back({"replay", command});
@@ -116,8 +115,8 @@ std::string page_html(const Page& page, const TextStyle& style) {
 </body>
 </html>
 )",
-                     version(), verdict_cell(page.verdict).text, markup_escaped(page.title),
-                     style_sheet, body, script);
+                     version(), page.label().text, markup_escaped(page.title), style_sheet, body,
+                     script);
 }
 
 }  // namespace tidemark::report

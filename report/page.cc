@@ -72,6 +72,10 @@ std::string table_markdown(const Section& section) {
 
 }  // namespace
 
+Cell Page::label() const {
+  return only_answers ? Cell{"ANSWER", Tone::strong} : verdict_cell(verdict);
+}
+
 Cell Page::link(Playback playback) {
   std::string text = playback.path.empty() ? "trace" : playback.path;
   traces.push_back(std::move(playback));
@@ -117,12 +121,13 @@ std::string page_text(const Page& page, const TextStyle& style) {
     if (!section.rows.empty()) text += table_text(section, style.colour);
     text += facts_text(section.facts, style.colour) + '\n';
   }
-  return text + verdict_line(page.verdict, page.headline, style.colour);
+  return fmt::format("{}{} {}\n", text, painted(page.label(), style.colour),
+                     printable(page.headline));
 }
 
 std::string page_markdown(const Page& page) {
   std::string text = fmt::format("# {}\n\n**{}** {}\n", markdown_escaped(page.title),
-                                 verdict_cell(page.verdict).text, markdown_escaped(page.headline));
+                                 page.label().text, markdown_escaped(page.headline));
   for (const Section& section : page.sections) {
     if (!section.title.empty()) text += fmt::format("\n## {}\n", markdown_escaped(section.title));
     if (!section.text.empty()) text += fmt::format("\n{}\n", markdown_escaped(section.text));

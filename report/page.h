@@ -21,6 +21,9 @@ struct Page {
   std::string headline;  // follows PASS, FAIL or INCONCLUSIVE
   std::vector<Section> sections;
   std::vector<Playback> traces;
+  bool only_answers = false;  // it judges nothing, so ANSWER stands in for PASS
+
+  Cell label() const;
 
   // Embeds the trace, and gives a cell that links to it. The cell shows the trace's path.
   Cell link(Playback playback);

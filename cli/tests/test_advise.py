@@ -1,0 +1,91 @@
+"""`advise`, from end to end. Every trace that it cites is replayed."""
+
+import unittest
+
+from answers import Answers
+
+EVERYWHERE = "power-loss-everywhere"
+ELR = "eligible.leader.replicas.version"
+
+
+def having(result, field):
+    return {finding["id"] for finding in result["findings"] if finding[field]}
+
+
+class Advise(Answers):
+    def advise(self, *settings, flags="--protocol hardened --runs 1200"):
+        result = self.result(" --set ".join([f"advise {flags}", *settings]), 0)
+        for finding in result["findings"]:
+            self.assertEqual(finding["loses_acknowledged"], finding["trace"] is not None)
+            for trace in filter(None, [finding["trace"], finding["read_trace"]]):
+                self.assertIn(self.broken_by(trace), (["acked-durable"], ["every-ack-durable"]))
+            if finding["writes_stop"]:
+                self.assertIn("expect ", (self.home / finding["writes_trace"]).read_text())
+                self.assertEqual(self.broken_by(finding["writes_trace"]), [])
+        return result
+
+    def test_strict_settings_lose_only_to_a_total_power_cut_or_a_race(self):
+        (self.home / "server.properties").write_text(
+            "default.replication.factor=3\nmin.insync.replicas=2\n"
+        )
+        result = self.advise(flags="--config server.properties --jobs 2 --html page.html")
+        self.assertEqual(result["protocol"], "kafka-4.4")
+        self.assertEqual(having(result, "loses_acknowledged"), {EVERYWHERE})
+        self.assertEqual(having(result, "loses_read"), {EVERYWHERE})
+        self.assertIn("crash-replica-out", having(result, "writes_stop"))
+        self.assertNotIn("crash", having(result, "writes_stop"))
+        self.assertIsNone(result["remedy"])
+        self.assertIn("crash", having(result, "loses_in_race"))
+        for race in result["races"]:
+            self.assertEqual(self.broken_by(race["trace"]), ["acked-durable"])
+            self.assertTrue(race["rules"])
+            self.call(f"replay {race['trace']} --protocol hardened --target model", 0)
+
+    def test_acks_one_loses_what_no_consumer_saw(self):
+        result = self.advise("acks=1", "min.insync.replicas=2")
+        self.assertLessEqual({"crash", "pause"}, having(result, "loses_acknowledged"))
+        self.assertEqual(having(result, "loses_read"), {EVERYWHERE})
+        self.assertNotIn("crash-replica-out", having(result, "writes_stop"))
+        self.assertEqual(result["remedy"]["set"], ["acks=all"])
+        self.assertEqual(result["remedy"]["still_loses_on"], [EVERYWHERE])
+        self.assertIn("crash-replica-out", result["remedy"]["newly_stops_writes_on"])
+
+    def test_min_isr_one_loses_to_one_power_loss(self):
+        result = self.advise("min.insync.replicas=1")
+        lossy = {"power-loss-replica-out", "power-loss-last-replica", EVERYWHERE}
+        self.assertEqual(having(result, "loses_acknowledged"), lossy)
+        self.assertEqual(result["remedy"]["set"], ["min.insync.replicas=2"])
+
+    def test_without_elr_the_last_replica_standing_loses(self):
+        result = self.advise("min.insync.replicas=2", f"{ELR}=0")
+        lossy = {"power-loss-last-replica", EVERYWHERE}
+        self.assertEqual(having(result, "loses_acknowledged"), lossy)
+        self.assertEqual(result["remedy"]["set"], [f"{ELR}=1"])
+
+    def test_unclean_election_loses_to_a_mere_crash(self):
+        result = self.advise("unclean.leader.election.enable=true")
+        self.assertIn("crash-replica-out", having(result, "loses_acknowledged"))
+
+    def test_one_replica_needs_more_replicas(self):
+        result = self.advise("replication.factor=1", flags="--protocol hardened --runs 300")
+        self.assertLessEqual({"power-loss", "disk-loss"}, having(result, "loses_acknowledged"))
+        self.assertNotIn("crash", having(result, "loses_acknowledged"))
+        self.assertEqual(len(having(result, "writes_stop")), len(result["findings"]))
+        self.assertEqual(result["remedy"]["set"], ["replication.factor=3"])
+
+    def test_acks_zero_is_told_that_nothing_is_promised(self):
+        text = self.call("advise --set acks=0 --runs 50", 0).stdout
+        self.assertTrue(text.splitlines()[-1].startswith("ANSWER acks=0 promises nothing"), text)
+
+    def test_bad_input_is_refused(self):
+        for arguments, words in [
+            ("--config missing.properties", "missing.properties"),
+            ("--set min.insync.replica=2", "min.insync.replicas"),
+            (f"--protocol kafka-3.9 --set {ELR}=1", "Kafka 4.0"),
+        ]:
+            with self.subTest(arguments):
+                self.assertIn(words, self.call(f"advise {arguments}", 2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,214 @@
+#include "tidemark/report/answers/advice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tidemark/report/json_parts.h"
+#include "tidemark/report/summary.h"
+#include "tidemark/report/words.h"
+
+namespace tidemark::report {
+namespace {
+
+bool is_lossy(const Finding& finding) {
+  return finding.acknowledged.allowed || finding.read.allowed;
+}
+bool has_race(const Finding& finding) { return finding.acknowledged.race || finding.read.race; }
+
+std::string listed(const std::vector<const Rung*>& rungs) {
+  std::string text;
+  for (const Rung* rung : rungs) text.append(text.empty() ? "" : "; ").append(rung->title);
+  return text.empty() ? "none found" : text;
+}
+
+Json id_array(const std::vector<const Rung*>& rungs) {
+  Json array = Json::array();
+  for (const Rung* rung : rungs) array.push_back(rung->id);
+  return array;
+}
+
+std::vector<std::string> settings_of(const Configuration& configuration) {
+  const Settings& settings = configuration.settings;
+  return fixed_settings({.replication_factor = settings.replication_factor,
+                         .min_insync_replicas = settings.min_insync_replicas,
+                         .unclean_leader_election = settings.unclean_leader_election,
+                         .eligible_leader_replicas = settings.eligible_leader_replicas,
+                         .acks = configuration.acks});
+}
+
+class AdvicePage {
+ public:
+  AdvicePage(const Configuration& configuration, const Advice& advice, const TextStyle& style)
+      : configuration_(configuration), advice_(advice), style_(style) {}
+
+  Page build() {
+    Section answers{.title = "Can it lose data?",
+                    .heading = {"fault", "acknowledged records", "records read", "writes"}};
+    for (const Finding& finding : advice_.findings) {
+      answers.rows.push_back({{std::string(finding.rung->title)},
+                              risk_cell(finding, finding.acknowledged, "lost"),
+                              risk_cell(finding, finding.read, "vanish"),
+                              writes_cell(finding)});
+    }
+    answers.facts = {
+        {"replicas out",
+         "followers have fallen out of the ISR, which still meets min ISR if it can"},
+        {"one in sync", "every follower has fallen out of the ISR, if only for a moment"},
+        {"writes",
+         "whether one succeeds while the struck brokers stay out, with each replica struck in "
+         "turn"}};
+    page_.sections.push_back(subject());
+    page_.sections.push_back(std::move(answers));
+    for (Section* section : {&allowed_, &races_, &stops_}) {
+      if (!section->rows.empty()) page_.sections.push_back(std::move(*section));
+    }
+    if (std::ranges::any_of(advice_.findings, is_lossy)) page_.sections.push_back(remedy());
+    page_.headline = headline();
+    return std::move(page_);
+  }
+
+ private:
+  Section subject() const {
+    Section section{.title = "The configuration",
+                    .facts = {{"protocol", to_text(configuration_.protocol)},
+                              {"settings", joined(settings_of(configuration_), " ")}}};
+    if (configuration_.acks == Acks::none) {
+      section.facts.push_back({"acks=0",
+                               "promises nothing: any fault can lose a record unnoticed. The table "
+                               "and traces use acks=1, and show what is lost at the least"});
+    }
+    section.facts.push_back(
+        {"traces", fmt::format("{} replay TRACE shows one step by step", style_.program)});
+    return section;
+  }
+
+  // Lists the trace in the section, and returns a cell that links to it too.
+  Cell cite(Section& section, Row row, const Playback& trace, std::string text, Tone tone) {
+    const Cell link = page_.link(trace);
+    row.push_back(link);
+    section.rows.push_back(std::move(row));
+    return {std::move(text), tone, link.trace};
+  }
+
+  Cell risk_cell(const Finding& finding, const Risk& risk, const std::string& verb) {
+    Row row{{std::string(finding.rung->title)}, {&risk == &finding.read ? "read" : "acknowledged"}};
+    if (risk.allowed) {
+      return cite(allowed_, row, *risk.allowed, verb == "lost" ? "can be lost" : "can vanish",
+                  Tone::bad);
+    }
+    if (!risk.race) return {fmt::format("not found in {}", counted(risk.runs, "run")), Tone::good};
+    row.push_back({joined(risk.race->missing_rules, " ")});
+    return cite(races_, row, risk.race->trace, verb + " in a known race", Tone::warning);
+  }
+
+  Cell writes_cell(const Finding& finding) {
+    if (!finding.writes_stop) return {"go on", Tone::good};
+    const Playback& trace = *finding.writes_stop;
+    const bool leaderless = trace.frames.back().seen.controller.leader == no_broker;
+    return cite(stops_,
+                {{std::string(finding.rung->title)}, {leaderless ? "no leader" : "refused"}}, trace,
+                "stop", Tone::warning);
+  }
+
+  Section remedy() const {
+    Section section{.title = "The smallest change that helps"};
+    if (!advice_.remedy) {
+      section.text = fmt::format("None: {} of settings left every loss in place.",
+                                 counted(advice_.changes_tried, "change"));
+      return section;
+    }
+    const Remedy& remedy = *advice_.remedy;
+    section.facts = {{"set", joined(remedy.changes, " ")},
+                     {"helps with", listed(remedy.cured)},
+                     {"still loses on", listed(remedy.still_lossy)},
+                     {"newly stops writes on", listed(remedy.newly_stopped)},
+                     {"checked", "by the same searches, on every fault"}};
+    return section;
+  }
+
+  std::string headline() const {
+    const auto raced = std::ranges::count_if(advice_.findings, has_race);
+    std::string text =
+        fmt::format("a loss that the settings allow was found on {} of {} faults",
+                    std::ranges::count_if(advice_.findings, is_lossy), advice_.findings.size());
+    if (raced > 0) text += fmt::format(", and one in a known race on {}", raced);
+    if (advice_.remedy)
+      text += fmt::format("; {} helps", joined(advice_.remedy->changes, " with "));
+    return configuration_.acks == Acks::none ? "acks=0 promises nothing; " + text : text;
+  }
+
+  const Configuration& configuration_;
+  const Advice& advice_;
+  const TextStyle& style_;
+  Page page_{.title = "tidemark advise", .verdict = Verdict::pass, .only_answers = true};
+  Section allowed_{.title = "Losses that the settings allow"};
+  Section races_{.title = "Losses that need a known race",
+                 .text =
+                     "Each needs a rule of `hardened` that this protocol lacks, and unlucky "
+                     "timing. `list rules` describes the rules."};
+  Section stops_{.title = "Where writes stop"};
+};
+
+Json path_or_null(const std::optional<Playback>& trace) {
+  return trace ? Json(trace->path) : Json(nullptr);
+}
+
+Json findings_array(const std::vector<Finding>& findings, const Settings& settings) {
+  Json array = Json::array();
+  for (const Finding& finding : findings) {
+    array.push_back({{"id", finding.rung->id},
+                     {"title", finding.rung->title},
+                     {"faults", to_text(finding.rung->limits(settings))},
+                     {"loses_acknowledged", finding.acknowledged.allowed.has_value()},
+                     {"trace", path_or_null(finding.acknowledged.allowed)},
+                     {"runs", finding.acknowledged.runs},
+                     {"loses_read", finding.read.allowed.has_value()},
+                     {"read_trace", path_or_null(finding.read.allowed)},
+                     {"read_runs", finding.read.runs},
+                     {"loses_in_race", has_race(finding)},
+                     {"writes_stop", finding.writes_stop.has_value()},
+                     {"writes_trace", path_or_null(finding.writes_stop)}});
+  }
+  return array;
+}
+
+Json races_array(const std::vector<Finding>& findings) {
+  Json array = Json::array();
+  for (const Finding& finding : findings) {
+    for (const Risk* risk : {&finding.acknowledged, &finding.read}) {
+      if (!risk->race) continue;
+      array.push_back({{"id", finding.rung->id},
+                       {"loses", risk == &finding.read ? "read" : "acknowledged"},
+                       {"rules", risk->race->missing_rules},
+                       {"trace", risk->race->trace.path}});
+    }
+  }
+  return array;
+}
+
+}  // namespace
+
+Page advice_page(const Configuration& configuration, const Advice& advice, const TextStyle& style) {
+  return AdvicePage(configuration, advice, style).build();
+}
+
+std::string advice_json(const Configuration& configuration, const Effort& effort,
+                        const Advice& advice) {
+  Json object = result_object(Verdict::pass);
+  object["protocol"] = to_text(configuration.protocol);
+  object["settings"] = settings_of(configuration);
+  object["seed"] = effort.seed;
+  object["findings"] = findings_array(advice.findings, configuration.settings);
+  object["races"] = races_array(advice.findings);
+  object["remedy"] = nullptr;
+  if (advice.remedy) {
+    object["remedy"] = {{"set", advice.remedy->changes},
+                        {"helps_with", id_array(advice.remedy->cured)},
+                        {"still_loses_on", id_array(advice.remedy->still_lossy)},
+                        {"newly_stops_writes_on", id_array(advice.remedy->newly_stopped)}};
+  }
+  return json_text(object);
+}
+
+}  // namespace tidemark::report

@@ -7,6 +7,7 @@ extern const Command replay_command;
 extern const Command shrink_command;
 extern const Command compare_command;
 extern const Command advise_command;
+extern const Command claims_command;
 extern const Command audit_command;
 extern const Command merge_command;
 extern const Command explore_command;
@@ -21,6 +22,7 @@ std::span<const Command* const> commands() {
       &shrink_command,
       &compare_command,
       &advise_command,
+      &claims_command,
       &audit_command,
       &merge_command,
       &explore_command,

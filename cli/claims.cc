@@ -1,0 +1,37 @@
+#include "tidemark/analysis/claims.h"
+
+#include "tidemark/cli/commands.h"
+#include "tidemark/cli/data_directory.h"
+#include "tidemark/cli/effort.h"
+#include "tidemark/cli/output.h"
+#include "tidemark/report/answers/judgements.h"
+
+namespace tidemark::cli {
+namespace {
+
+int run(const Flags& flags) {
+  std::vector<Claim> chosen;
+  for (const std::string& id : flags.operands) chosen.push_back(find_claim(id));
+  if (chosen.empty()) chosen = claims();
+  const std::vector<Judgement> judgements =
+      judge(chosen, data_directory() + "/analysis/claims", read_effort(flags));
+  const bool in_full = !flags.operands.empty();
+  return deliver(flags,
+                 Report{report::judgements_page(judgements), report::judgements_json(judgements),
+                        report::judgements_suite(judgements),
+                        report::judgements_text(judgements, in_full, text_style())});
+}
+
+}  // namespace
+
+extern const Command claims_command{
+    "claims",
+    "Decide common claims about Kafka's replication by running their evidence",
+    "[CLAIM...]",
+    effort_flags | FlagSet{Flag::json, Flag::junit, Flag::html, Flag::markdown},
+    "claims\n"
+    "claims hw-is-min-isr-leo\n"
+    "claims --html claims.html",
+    run};
+
+}  // namespace tidemark::cli

@@ -1,0 +1,18 @@
+// The result of `claims`, in every format.
+#pragma once
+
+#include "tidemark/analysis/claims.h"
+#include "tidemark/report/junit.h"
+#include "tidemark/report/page.h"
+
+namespace tidemark::report {
+
+Page judgements_page(const std::vector<Judgement>& judgements);
+// A few lines for each claim; `in_full` adds all its evidence, with the steps of each trace.
+std::string judgements_text(const std::vector<Judgement>& judgements, bool in_full,
+                            const TextStyle& style);
+std::string judgements_json(const std::vector<Judgement>& judgements);
+// A case for each claim, which fails if its evidence does not come out as cited.
+TestSuite judgements_suite(const std::vector<Judgement>& judgements);
+
+}  // namespace tidemark::report

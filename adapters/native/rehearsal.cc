@@ -236,8 +236,8 @@ void Rehearsal::add_foreign_files() {
   expect(machine_.logs().logs().size() == 1, "a directory was mistaken for a log");
   const size_t unchecked = before.segments.size() - machine_.counters.segments_recovered;
   require(draw_call(before).make(machine_));
-  const LogView after = machine_.read();
-  machine_.recover_from({after, after}, chance_);
+  const LogView called = machine_.read();
+  const LogView after = machine_.recover_from({called, called}, chance_);
   if (after.segments.empty()) return;
 
   for (size_t index = 0; index < before.segments.size(); ++index) {

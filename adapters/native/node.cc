@@ -11,10 +11,10 @@
 namespace tidemark::native {
 namespace {
 
-// A rehearsal costs as much as a hundred steps. One follows this many changes to a disk, or far
+// A rehearsal costs as much as thirty steps. One follows this many changes to a disk, or far
 // fewer once a step has begun to destroy data, which is rare and where order matters most.
-constexpr int changes_per_rehearsal = 2000;
-constexpr int destructive_changes_per_rehearsal = 100;
+constexpr int changes_per_rehearsal = 600;
+constexpr int destructive_changes_per_rehearsal = 30;
 
 template <typename Part>
 Part& present(Part* part, BrokerId id, std::string_view lack) {

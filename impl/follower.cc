@@ -20,12 +20,15 @@ Result<FetchRequest> Follower::next_fetch() {
     TIDEMARK_TRY(log_.truncate(log_.high_watermark()));
     must_truncate_to_high_watermark_ = false;
   }
+  // Deleted records may differ from the leader's. Their epoch could make a later leader, which has
+  // deleted less, send this log back below offsets that are committed.
+  const bool all_deleted = log_.start_offset() > 0 && log_.start_offset() == log_.end_offset();
   return FetchRequest{
       .replica = broker_.id,
       .broker_epoch = broker_.epoch,
       .leader_epoch = leader_epoch_,
       .offset = log_.end_offset(),
-      .last_fetched_epoch = log_.epochs().latest_epoch(),
+      .last_fetched_epoch = all_deleted ? unknown : log_.epochs().latest_epoch(),
       .log_start_offset = log_.start_offset(),
   };
 }

@@ -116,7 +116,12 @@ FetchRequest next_request(const Broker& follower) {
     truncate_to_high_watermark(follower);
   }
   const bool is_lookup = follower.state.truncation_due;
-  const bool names_epoch = is_lookup || follower.rules.truncation == Truncation::kip_595;
+  // What lies below the log start may never have been compared, so its epoch says nothing.
+  const bool all_deleted =
+      view.log_start_offset > 0 && view.log_start_offset == view.log_end_offset;
+  const bool hides_epoch = follower.rules.join_needs_log_start && all_deleted;
+  const bool names_epoch =
+      is_lookup || (follower.rules.truncation == Truncation::kip_595 && !hides_epoch);
   return {.leader_epoch = view.leader_epoch,
           .offset = is_lookup ? unknown : view.log_end_offset,
           .last_epoch = names_epoch ? last_epoch(view) : unknown,

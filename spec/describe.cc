@@ -23,6 +23,11 @@ std::string log_text(int from, int to, const EpochAt& epoch_at) {
   return "[" + text + "]";
 }
 
+// Broker epochs start at 0, and matter to few examples.
+std::string broker_epoch_text(std::string_view before, int epoch) {
+  return epoch == 0 ? "" : fmt::format("{}broker epoch {}", before, epoch);
+}
+
 std::string controller_line(S& s) {
   const int epoch = s.leader_epoch();
   std::string line = fmt::format(
@@ -40,8 +45,14 @@ std::string leadership_text(S& s, int leader) {
       fmt::format(", epoch start {}, ISR {}", s.epoch_start_offset(leader),
                   set_text(s, [&](int broker) { return s.in_known_isr(leader, broker); }));
   for (int follower = 0; follower < s.scope[brokers]; ++follower) {
-    if (follower == leader || s.progress(leader, follower) == unknown) continue;
-    text += fmt::format(", {} fetched at {}", broker_name(follower), s.progress(leader, follower));
+    if (follower == leader) continue;
+    const std::string name = broker_name(follower);
+    if (s.progress(leader, follower) != unknown) {
+      text += fmt::format(", {} fetched at {}", name, s.progress(leader, follower)) +
+              broker_epoch_text(" under ", s.progress_broker_epoch(leader, follower));
+    }
+    text += broker_epoch_text(fmt::format(", {} last proposed under ", name),
+                              s.joining_broker_epoch(leader, follower));
   }
   return text;
 }
@@ -63,6 +74,7 @@ std::string broker_line(S& s, int broker) {
       s.known_leader_epoch(broker), s.known_partition_epoch(broker),
       log_text(0, s.log_end_offset(broker), [&](int i) { return s.record_epoch(broker, i); }),
       s.high_watermark(broker));
+  line += broker_epoch_text(", ", s.broker_epoch(broker));
   if (s.leads(broker)) line += leadership_text(s, broker);
   if (s.proposal_sent(broker) || s.proposal_pending(broker)) line += proposal_text(s, broker);
   return line;
@@ -71,7 +83,8 @@ std::string broker_line(S& s, int broker) {
 std::string request_line(S& s, int request) {
   return fmt::format("request {}: from {} in epoch {}, offset {}, last epoch {}", request,
                      broker_name(s.request_sender(request)), s.request_leader_epoch(request),
-                     s.request_offset(request), s.request_last_epoch(request));
+                     s.request_offset(request), s.request_last_epoch(request)) +
+         broker_epoch_text(", ", s.request_broker_epoch(request));
 }
 
 std::string reply_line(S& s, int reply) {

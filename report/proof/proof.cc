@@ -42,13 +42,18 @@ std::string theorem_table(const ProtocolProof& proof) {
   return text;
 }
 
+std::string state_line(std::string_view line) {
+  constexpr std::string_view continued = "\n        ";
+  return "    " + joined(wrapped(line, line_width - continued.size()), continued) + "\n";
+}
+
 // After a step, only the lines that it changed.
 std::string example_text(const spec::Example& example) {
   std::string text;
-  for (const std::string& line : example.before) text += "    " + line + "\n";
+  for (const std::string& line : example.before) text += state_line(line);
   for (const std::string& step : example.steps) text += "  > " + step + "\n";
   for (const std::string& line : example.after) {
-    if (std::ranges::count(example.before, line) == 0) text += "    " + line + "\n";
+    if (std::ranges::count(example.before, line) == 0) text += state_line(line);
   }
   return text;
 }

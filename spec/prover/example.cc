@@ -64,7 +64,13 @@ Example replay_solution(SmallScope& solution, const Guards& guards,
     }
   }
   Example example;
-  if (!before.empty()) example.before = describe(state);
+  if (!before.empty()) {
+    example.before = describe(state);
+    for (const auto& lemma : lemmas<Concrete>()) {
+      if (lemma.holds(state) != 0) continue;
+      throw std::logic_error(fmt::format("z3's example starts with {} broken", lemma.name));
+    }
+  }
   for (const Transition* step : steps) example.steps.push_back(take(state, solution, *step));
   example.after = describe(state);
   if (holds(state, broken)) {

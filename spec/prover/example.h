@@ -11,8 +11,8 @@
 
 namespace tidemark::spec {
 
-// `before` is the state's tables, or empty if the first step is the boot. `broken` is the lemma or
-// theorem that must be false at the end.
+// `before` is the tables of a state that must satisfy every lemma, or empty if the first step is
+// the boot. `broken` is the lemma or theorem that must be false at the end.
 Example replay_solution(SmallScope& solution, const Guards& guards,
                         const std::vector<z3::func_decl>& before,
                         const std::vector<const Transition*>& steps, std::string_view broken);

@@ -86,6 +86,9 @@ std::vector<z3::expr> plainness(const std::string& label) {
             return implies(s.leads(broker) && offset < s.log_end_offset(broker),
                            inherited == (offset < s.epoch_start_offset(broker)));
           }),
+      s.leader_epoch_at(0) == 0,
+      for_all<requests>(s,
+                        [&](const Term& request) { return !s.leads(s.request_sender(request)); }),
       s.committed_end() > 0,
       for_all<brokers>(s,
                        [&](const Term& broker) {
@@ -93,6 +96,8 @@ std::vector<z3::expr> plainness(const std::string& label) {
                                         s.leads(broker) && s.proposal_sent(broker) &&
                                             s.proposal_isr(broker, broker));
                        }),
+      for_all<brokers>(s, [&](const Term& broker) { return s.broker_epoch(broker) <= 1; }),
+      for_all<brokers>(s, [&](const Term& broker) { return s.broker_epoch(broker) == 0; }),
       nobody(s.proposal_sent),
       nobody(s.proposal_accepted),
       nobody(s.proposal_refused),

@@ -136,7 +136,7 @@ z3::expr SmallScope::translate_application(const z3::expr& term) {
   return constant ? apply(term, operands).simplify() : apply(term, operands);
 }
 
-// A key out of scope reads some cell in scope. Formulas guard such reads, so any value will do.
+// A key out of scope reads zero, as it does in the concrete domain.
 z3::expr SmallScope::select(const z3::func_decl& table, const z3::expr_vector& keys,
                             std::vector<int>& fixed) {
   if (fixed.size() == keys.size()) return cell(table, fixed);
@@ -148,9 +148,9 @@ z3::expr SmallScope::select(const z3::func_decl& table, const z3::expr_vector& k
     fixed.pop_back();
     return value;
   };
-  if (key.is_numeral()) return at(below(to_int(key), extent) ? to_int(key) : 0);
-  Term value = at(0);
-  for (int index = 1; index < extent; ++index) {
+  Term value = signature_of(table)->value == flags ? Term(false) : Term(number(0));
+  if (key.is_numeral()) return below(to_int(key), extent) ? at(to_int(key)) : value.expr();
+  for (int index = 0; index < extent; ++index) {
     value = choose(key == number(index), at(index), value);
   }
   return value.expr();

@@ -39,6 +39,10 @@ class ProveTest(unittest.TestCase):
         self.assertEqual([theorem["status"] for theorem in result["theorems"]], ["proved"] * 9)
         self.assertEqual(len(ElementTree.parse(self.folder / "proof.xml").findall(".//testcase")), 9)
 
+    def test_a_search_that_gives_up_is_tried_again(self):
+        # With this seed, the first search for one obligation runs into its limits on z3 4.8.12.
+        self.result_of(0, "prove", "--seed", "56", "--runs", "1")
+
     def test_each_faulty_rule_is_refuted_by_a_trace_that_replays(self):
         for change in FAULTY:
             with self.subTest(change=change):

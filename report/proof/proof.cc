@@ -63,7 +63,13 @@ std::string failed_induction_text(const ProtocolProof& proof) {
   for (const spec::OpenObligation& open : proof.induction.open) {
     text += fmt::format("  step {}, lemma {}\n", open.step, open.lemma);
   }
-  if (!proof.counterexample) return text + "\n";
+  if (!proof.counterexample) {
+    return text +
+           paragraph(
+               "No small state shows it, so a lemma may lack a name in its list of uses, or the "
+               "solver may have given up.") +
+           "\n";
+  }
   const spec::OpenObligation& broken = proof.counterexample->obligation;
   return text + "\n" +
          paragraph(fmt::format("Lemma {}: {} This state satisfies every lemma, though it may be "

@@ -20,6 +20,8 @@ constexpr int rounds_max = 400;
 constexpr std::size_t instances_max = 6000;
 constexpr std::size_t instances_per_formula_and_round_max = 12;
 constexpr unsigned solver_effort_max = 20'000'000;
+// Unlucky models lead about one search in a hundred of the hardest obligation into those limits.
+constexpr unsigned attempts_max = 5;
 
 struct Key {
   z3::expr term;
@@ -64,10 +66,19 @@ class Search {
     for (int round = 0; round < rounds_max && instances_.size() < instances_max; ++round) {
       const z3::check_result result = solver_.check();
       if (result == z3::unsat) return {true, std::move(instances_)};
-      if (result == z3::unknown || !add_false_instances()) break;
+      if (result == z3::unknown) break;
+      if (add_false_instances()) continue;
+      exhausted_ = std::ranges::all_of(keys_, [](const std::vector<Key>& sorted) {
+        return sorted.empty() || sorted.back().generation <= generation_max;
+      });
+      break;
     }
     return {false, std::move(instances_)};
   }
+
+  // Whether `run` ended with a model that satisfies every instance at every known term, as opposed
+  // to giving up at a limit.
+  [[nodiscard]] bool exhausted() const { return exhausted_; }
 
  private:
   // Universal variables become free, and existential ones become fresh constants.
@@ -189,6 +200,7 @@ class Search {
   std::unordered_map<unsigned, bool> is_ground_;
   std::unordered_set<unsigned> added_;
   int names_ = 0;
+  bool exhausted_ = false;
 };
 
 }  // namespace
@@ -196,9 +208,12 @@ class Search {
 Refutation refute(const std::vector<z3::expr>& formulas, unsigned seed) {
   // Evaluator reads functions as plain lists of entries.
   z3::set_param("model.compact", false);
-  Search search(seed);
-  for (const z3::expr& formula : formulas) search.assume(formula);
-  return search.run();
+  for (unsigned attempt = 1;; ++attempt) {
+    Search search(seed++);
+    for (const z3::expr& formula : formulas) search.assume(formula);
+    Refutation refutation = search.run();
+    if (refutation.found || search.exhausted() || attempt == attempts_max) return refutation;
+  }
 }
 
 }  // namespace tidemark::spec

@@ -71,8 +71,8 @@ Exhibit run_search(const Evidence& evidence, const Effort& effort) {
     Trial trial(RunOptions::of(trace));
     exhibit.trace = refute(trial, trace, effort, evidence.subject, runs);
     exhibit.stands = true;
-    exhibit.text =
-        fmt::format("{} holds in {} random runs of {}", evidence.subject, runs, evidence.protocol);
+    exhibit.text = fmt::format("none of {} random runs of {} breaks {}", runs, evidence.protocol,
+                               evidence.subject);
   } else {
     const Invariant& invariant = find_invariant(evidence.subject);
     InvariantTrial trial(trace.protocol.rules, invariant);

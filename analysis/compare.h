@@ -19,9 +19,12 @@ struct Comparison {
   FaultLimits faults = FaultLimits::all();
   Assumptions assumptions = default_assumptions;
   Properties properties = default_properties;
-  Bounds bounds{.depth = 5};
+  Bounds bounds;
   Effort effort;
 };
+
+// Bounds that take a second or two to cover with these settings.
+Bounds quick_bounds(const SettingChoices& settings);
 
 // What is known of one property under one protocol.
 struct Standing {
@@ -35,10 +38,16 @@ struct Standing {
 enum class Change : std::uint8_t { broken, mended, unchanged };
 std::span<const Name> names_of(Change);
 
+// Of a property that fails on both sides: whether the change alone opens or closes a way to break
+// it. The trace of the side that has this way then passes on the other.
+enum class Way : std::uint8_t { same, opened, closed };
+std::span<const Name> names_of(Way);
+
 struct ComparedProperty {
   Property property = Property::acked_durable;
   Standing from;
   Standing to;
+  Way way = Way::same;
 
   Change change() const;
 };
@@ -48,6 +57,8 @@ struct ComparisonResult {
   PartingSearch parting;
   Costs from_costs;
   Costs to_costs;
+  ProbeCounts from_probes;
+  ProbeCounts to_probes;
 
   Properties with(Change change) const;
   Verdict verdict() const;

@@ -11,6 +11,7 @@ namespace tidemark {
 namespace {
 
 constexpr int foothold_percent = 80;
+constexpr std::uint64_t runs_per_report = 250;
 
 }  // namespace
 
@@ -51,6 +52,23 @@ Effort Effort::share(std::size_t searches, std::uint64_t default_runs) const {
   return one;
 }
 
+Effort Effort::brief(std::uint64_t count, int steps) const {
+  return {.seed = seed, .runs = count, .steps_per_run = steps, .on_runs = on_runs};
+}
+
+EventCounts& EventCounts::operator+=(const EventCounts& other) {
+  for (std::size_t index = 0; index < counts.size(); ++index) counts[index] += other.counts[index];
+  return *this;
+}
+
+ProbeCounts EventCounts::probes() const {
+  ProbeCounts probes;
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    probes[std::string(name(static_cast<model::Event>(index)))] = counts[index];
+  }
+  return probes;
+}
+
 bool Trial::play(const Case& run) {
   start(run.settings);
   for (const Step& step : run.steps) {
@@ -58,6 +76,15 @@ bool Trial::play(const Case& run) {
     attempt(step);
   }
   return found();
+}
+
+bool is_possible(const Rules& rules) {
+  try {
+    check_possible(rules);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 Scope scope_for(const Protocol& protocol, const SettingChoices& settings,
@@ -81,19 +108,25 @@ bool Hunt::is_spent() const {
 }
 
 std::optional<Case> Hunt::next(Trial& trial) {
-  while (!is_spent()) {
-    Dice dice(Dice(effort_.seed).bits() + runs_++);
-    if (opening_) {
-      Case begun = *opening_;
-      if (dice.percent(40))
-        begun.steps.resize(dice.below(static_cast<int>(begun.steps.size()) + 1));
-      if (!trial.play(begun)) generate_steps(dice, scope_, effort_.steps_per_run, trial);
-    } else {
-      guide_->run(trial, dice, scope_, effort_.steps_per_run);
-    }
-    if (trial.found()) return trial.taken();
+  const auto before = trial.runner().counts().events;
+  bool found = false;
+  while (!found && !is_spent()) {
+    run_once(trial);
+    found = trial.found();
   }
-  return std::nullopt;
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    events_.counts[index] += trial.runner().counts().events[index] - before[index];
+  }
+  return found ? std::optional(trial.taken()) : std::nullopt;
+}
+
+void Hunt::run_once(Trial& trial) {
+  Dice dice(Dice(effort_.seed).bits() + runs_++);
+  if (effort_.on_runs && runs_ % runs_per_report == 0) effort_.on_runs(runs_per_report);
+  if (!opening_) return guide_->run(trial, dice, scope_, effort_.steps_per_run);
+  Case begun = *opening_;
+  if (dice.percent(40)) begun.steps.resize(dice.below(static_cast<int>(begun.steps.size()) + 1));
+  if (!trial.play(begun)) generate_steps(dice, scope_, effort_.steps_per_run, trial);
 }
 
 Case shrunk(Trial& trial, const Case& run, const Scope& scope) {

@@ -20,9 +20,21 @@ struct Effort {
   int steps_per_run = default_steps_per_run;
   int jobs = 1;
   std::string out_directory;  // empty: save no traces
+  // Told of each few further runs, from any thread.
+  std::function<void(std::uint64_t runs)> on_runs;
 
   // The limits of one among that many searches.
   Effort share(std::size_t searches, std::uint64_t default_runs) const;
+  // A few short runs, for going on from a known one.
+  Effort brief(std::uint64_t count, int steps) const;
+};
+
+// How often each rare branch of the model was taken.
+struct EventCounts {
+  std::array<std::uint64_t, model::event_count> counts{};
+
+  EventCounts& operator+=(const EventCounts& other);
+  ProbeCounts probes() const;
 };
 
 // One run after another on the model. As it stands, it seeks a violation.
@@ -50,6 +62,9 @@ class Trial : public Stage {
   Runner runner_;
 };
 
+// Whether the rules can go together.
+bool is_possible(const Rules& rules);
+
 // What the generator may do under a protocol.
 Scope scope_for(const Protocol& protocol, const SettingChoices& settings,
                 const FaultLimits& faults);
@@ -63,17 +78,20 @@ class Hunt {
   // Goes on until the trial finds what it seeks, and leaves it there; or until a limit is reached.
   std::optional<Case> next(Trial& trial);
   std::uint64_t runs() const { return runs_; }
+  const EventCounts& events() const { return events_; }
 
  private:
   class Guide;
 
   bool is_spent() const;
+  void run_once(Trial& trial);
 
   Scope scope_;
   Effort effort_;
   std::optional<Case> opening_;
   std::unique_ptr<Guide> guide_;
   std::uint64_t runs_ = 0;
+  EventCounts events_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 

@@ -13,8 +13,9 @@ int run(const Flags& flags) {
   std::vector<Claim> chosen;
   for (const std::string& id : flags.operands) chosen.push_back(find_claim(id));
   if (chosen.empty()) chosen = claims();
-  const std::vector<Judgement> judgements =
-      judge(chosen, data_directory() + "/analysis/claims", read_effort(flags));
+  Effort effort = read_effort(flags);
+  const std::vector<Judgement> judgements = with_progress(
+      effort, [&] { return judge(chosen, data_directory() + "/analysis/claims", effort); });
   const bool in_full = !flags.operands.empty();
   return deliver(flags,
                  Report{report::judgements_page(judgements), report::judgements_json(judgements),

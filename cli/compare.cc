@@ -43,12 +43,14 @@ int run(const Flags& flags) {
   }
   comparison.assumptions = read_assumptions(flags, comparison.assumptions);
   comparison.properties = read_properties(flags, comparison.properties);
+  comparison.bounds = quick_bounds(comparison.settings);
   for (const std::string& bounds : flags.all(Flag::bound)) {
     if (split_list(bounds).empty()) set_bound(comparison.bounds, bounds);
     for (const std::string_view bound : split_list(bounds)) set_bound(comparison.bounds, bound);
   }
 
-  const ComparisonResult result = compare(comparison);
+  const ComparisonResult result =
+      with_progress(comparison.effort, [&] { return compare(comparison); });
   return deliver(flags, Report{report::comparison_page(comparison, result, text_style()),
                                report::comparison_json(comparison, result),
                                report::comparison_suite(result, text_style())});
@@ -64,7 +66,7 @@ extern const Command compare_command{
         FlagSet{Flag::from, Flag::to, Flag::faults, Flag::bound, Flag::markdown},
     "compare --from hardened --to hardened --rule kafka-7128=off\n"
     "compare --from kafka-3.9 --to kafka-4.4 --markdown change.md\n"
-    "compare --from kafka-4.4 --rule keep-pending=on --runs 500000 --bound depth=8 --jobs 2",
+    "compare --from kafka-4.4 --rule keep-pending=on --runs 500000 --bound depth=10",
     run};
 
 }  // namespace tidemark::cli

@@ -1,18 +1,35 @@
 #include "tidemark/cli/effort.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
 #include "tidemark/cli/subject.h"
 
 namespace tidemark::cli {
 
 Effort read_effort(const Flags& flags) {
+  constexpr int default_jobs_max = 8;
+  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
   Campaign read;
   read_effort(flags, read);
   return {.seed = flags.has(Flag::seed) ? read.seed : Effort{}.seed,
           .runs = read.runs,
           .seconds = read.seconds,
           .steps_per_run = read.steps_per_run,
-          .jobs = read.jobs,
+          .jobs = flags.has(Flag::jobs) ? read.jobs : std::clamp(cores, 1, default_jobs_max),
           .out_directory = read.out_directory};
+}
+
+EffortProgress::EffortProgress(Effort& effort) : effort_(effort) {
+  effort.on_runs = [this](std::uint64_t runs) {
+    const std::lock_guard lock(mutex_);
+    runs_ += runs;
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_;
+    if (!line_.is_due(spent.count())) return;
+    line_.show(fmt::format("seed {}: {:.0f} s, {} runs", effort_.seed, spent.count(), runs_));
+  };
 }
 
 }  // namespace tidemark::cli

@@ -1,8 +1,11 @@
 // The flags of the commands that answer by many small searches.
 #pragma once
 
+#include <mutex>
+
 #include "tidemark/analysis/hunt.h"
 #include "tidemark/cli/flags.h"
+#include "tidemark/cli/progress_line.h"
 
 namespace tidemark::cli {
 
@@ -11,5 +14,26 @@ inline constexpr FlagSet effort_flags{Flag::seed,  Flag::runs, Flag::time,
 
 // Unlike `check`, these commands give the same answer every time unless --seed says otherwise.
 Effort read_effort(const Flags& flags);
+
+// Shows the effort's progress on stderr for as long as it lives.
+class EffortProgress {
+ public:
+  explicit EffortProgress(Effort& effort);
+  ~EffortProgress() { effort_.on_runs = nullptr; }
+
+ private:
+  Effort& effort_;
+  std::mutex mutex_;
+  ProgressLine line_;
+  std::uint64_t runs_ = 0;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+};
+
+// Returns work(), which searches with `effort`.
+template <typename Work>
+auto with_progress(Effort& effort, Work work) {
+  EffortProgress progress(effort);
+  return work();
+}
 
 }  // namespace tidemark::cli

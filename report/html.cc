@@ -26,9 +26,9 @@ std::string element(std::string_view tag, std::string_view text) {
 std::string cell_html(const Cell& cell) {
   constexpr std::array classes{"plain", "quiet", "strong", "good", "warning", "bad"};
   const std::string text = markup_escaped(cell.text);
-  if (cell.trace) return fmt::format(R"(<a href="#trace-{}">{}</a>)", *cell.trace + 1, text);
-  return fmt::format(R"(<span class="{}">{}</span>)", classes[static_cast<std::size_t>(cell.tone)],
-                     text);
+  const char* tone = classes[static_cast<std::size_t>(cell.tone)];
+  if (!cell.trace) return fmt::format(R"(<span class="{}">{}</span>)", tone, text);
+  return fmt::format(R"(<a href="#trace-{}" class="{}">{}</a>)", *cell.trace + 1, tone, text);
 }
 
 std::string verdict_html(const Cell& verdict, std::string_view headline) {

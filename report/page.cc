@@ -21,22 +21,6 @@ Section property_verdicts(const CampaignResult& result) {
   return section;
 }
 
-Section probe_coverage(const CampaignResult& result) {
-  Section section{.title = "Probes",
-                  .text =
-                      "Rare branches, rarest first. A search says nothing about one that it "
-                      "never took.",
-                  .heading = {"probe", "times"}};
-  std::vector<std::pair<std::uint64_t, std::string>> probes;
-  for (const auto& [probe, count] : result.probes) probes.emplace_back(count, probe);
-  std::ranges::sort(probes);
-  for (const auto& [count, probe] : probes) {
-    section.rows.push_back(
-        {{probe}, count == 0 ? Cell{"never", Tone::warning} : Cell{grouped(count)}});
-  }
-  return section;
-}
-
 std::string table_text(const Section& section, bool colour) {
   std::vector<Row> rows;
   if (!section.heading.empty()) rows.emplace_back();
@@ -72,6 +56,27 @@ std::string table_markdown(const Section& section) {
 
 }  // namespace
 
+Section probe_coverage(const std::vector<std::pair<std::string, ProbeCounts>>& searches) {
+  Section section{.title = "Probes",
+                  .text =
+                      "Rare branches, rarest first. A search says nothing about one that it "
+                      "never took.",
+                  .heading = {"probe"},
+                  .only_html = true};
+  std::vector<std::pair<std::uint64_t, std::string>> probes;
+  for (const auto& [probe, count] : searches.back().second) probes.emplace_back(count, probe);
+  std::ranges::sort(probes);
+  for (const auto& probe : probes) section.rows.push_back({{probe.second}});
+  for (const auto& [heading, counts] : searches) {
+    section.heading.push_back(heading);
+    for (Row& row : section.rows) {
+      const std::uint64_t count = counts.at(row.front().text);
+      row.push_back(count == 0 ? Cell{"never", Tone::warning} : Cell{grouped(count)});
+    }
+  }
+  return section;
+}
+
 Cell Page::label() const {
   return only_answers ? Cell{"ANSWER", Tone::strong} : verdict_cell(verdict);
 }
@@ -94,7 +99,7 @@ Page campaign_page(const CampaignResult& result) {
   if (!failures.rows.empty()) page.sections.push_back(std::move(failures));
   page.sections.push_back({.title = "The search", .facts = campaign_facts(result)});
   page.sections.push_back(property_verdicts(result));
-  if (!result.probes.empty()) page.sections.push_back(probe_coverage(result));
+  if (!result.probes.empty()) page.sections.push_back(probe_coverage({{"times", result.probes}}));
   return page;
 }
 
@@ -114,6 +119,7 @@ Page playbacks_page(const std::vector<Playback>& playbacks) {
 std::string page_text(const Page& page, const TextStyle& style) {
   std::string text;
   for (const Section& section : page.sections) {
+    if (section.only_html) continue;
     if (!section.title.empty()) text += painted({section.title, Tone::strong}, style.colour) + '\n';
     for (const std::string& line : wrapped(section.text, page_width - 2)) {
       text += fmt::format("  {}\n", printable(line));
@@ -129,6 +135,7 @@ std::string page_markdown(const Page& page) {
   std::string text = fmt::format("# {}\n\n**{}** {}\n", markdown_escaped(page.title),
                                  page.label().text, markdown_escaped(page.headline));
   for (const Section& section : page.sections) {
+    if (section.only_html) continue;
     if (!section.title.empty()) text += fmt::format("\n## {}\n", markdown_escaped(section.title));
     if (!section.text.empty()) text += fmt::format("\n{}\n", markdown_escaped(section.text));
     if (!section.rows.empty()) text += "\n" + table_markdown(section);

@@ -13,7 +13,11 @@ struct Section {
   std::vector<Fact> facts;
   std::vector<std::string> heading;  // of the table
   std::vector<Row> rows;
+  bool only_html = false;  // too long for a terminal or a pull request
 };
+
+// The probes of one search, or of several side by side under these headings.
+Section probe_coverage(const std::vector<std::pair<std::string, ProbeCounts>>& searches);
 
 struct Page {
   std::string title;  // such as "tidemark compare"

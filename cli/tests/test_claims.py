@@ -9,7 +9,9 @@ from answers import ROOT, Answers
 
 class Claims(Answers):
     def test_every_claim_is_decided_and_few_rest_on_documents(self):
-        claims = {claim["id"]: claim for claim in self.result("claims --html page.html", 0)["claims"]}
+        claims = {
+            claim["id"]: claim for claim in self.result("claims --html page.html", 0)["claims"]
+        }
         self.assertEqual(len(claims), 61)
         verdicts = Counter(" ".join(claim["verdict"].split()[:2]) for claim in claims.values())
         self.assertEqual(verdicts, {"true": 13, "true only": 26, "false": 22})
@@ -31,7 +33,9 @@ class Claims(Answers):
 
     def test_primer_shows_what_replay_prints(self):
         primer = (ROOT / "docs/replication-primer.md").read_text()
-        sessions = re.findall(r"```console\n\$ ./tidemark replay (\S+)\n(.*?)```", primer, re.DOTALL)
+        sessions = re.findall(
+            r"```console\n\$ ./tidemark replay (\S+)\n(.*?)```", primer, re.DOTALL
+        )
         self.assertEqual(len(sessions), primer.count("```console"))
         self.assertGreaterEqual(len(sessions), 5)
         for trace, shown in sessions:

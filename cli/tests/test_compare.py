@@ -16,7 +16,7 @@ class Compare(Answers):
     def test_dropping_a_guard_loses_an_acknowledged_record(self):
         change = "--from hardened --to hardened --rule kafka-7128=off"
         files = "--markdown pr.md --junit junit.xml --html page.html"
-        result = self.result(f"compare {change} {files} --jobs 2", 1)
+        result = self.result(f"compare {change} {files} --bound depth=4", 1)
         self.assertLessEqual({"acked-durable", "candidate-completeness"}, set(result["broken"]))
         self.assertEqual(result["mended"], [])
         for violation in result["violations"]:
@@ -29,13 +29,17 @@ class Compare(Answers):
         self.assertEqual(rows["isr-rejoin"]["to"]["evidence"], "random")
         self.assertEqual(rows["isr-rejoin"]["to"]["runs"], 40000)
 
+        self.assertGreater(result["probes"]["to"]["follower-truncates"], 0)
+        self.assertIn("follower-truncates", (self.home / "page.html").read_text())
         self.assertIn("| acked-durable | broken | proof", (self.home / "pr.md").read_text())
         cases = ElementTree.parse(self.home / "junit.xml").iter("testcase")
         failed = [case.get("name") for case in cases if case.find("failure") is not None]
         self.assertEqual(failed, result["broken"])
 
     def test_hardened_mends_an_old_release_and_breaks_nothing(self):
-        result = self.result("compare --from kafka-0.10 --to hardened --runs 3000", 0)
+        result = self.result(
+            "compare --from kafka-0.10 --to hardened --runs 3000 --bound depth=4", 0
+        )
         self.assertEqual(result["broken"], [])
         # min-copies breaks first in most runs, and must not hide the others.
         hidden = {"min-copies", "acked-durable", "log-matching", "committed-stable"}
@@ -52,7 +56,23 @@ class Compare(Answers):
         row = self.rows(result)["min-copies"]
         self.assertEqual(row["change"], "unchanged")
         self.assertTrue(row["from"]["fails"] and row["to"]["fails"])
-        self.assertEqual((result["rules"], result["broken"]), (["kip-207=off"], ["latest-monotonic"]))
+        self.assertEqual(
+            (result["rules"], result["broken"]), (["kip-207=off"], ["latest-monotonic"])
+        )
+
+    def test_hazard_of_a_release_does_not_hide_what_a_change_does(self):
+        flags = "--property acked-durable,candidate-completeness --runs 10000 --bound depth=2"
+        worse = "kafka-4.4,join-needs-hw=off"
+        for change, status, side, verdict in [
+            (f"--from kafka-4.4 --to {worse}", 1, "to", ("broken", "opened")),
+            (f"--from {worse} --to kafka-4.4", 0, "from", ("unchanged", "closed")),
+        ]:
+            with self.subTest(change):
+                row = self.rows(self.result(f"compare {change} {flags}", status))["acked-durable"]
+                self.assertTrue(row["from"]["fails"] and row["to"]["fails"])
+                self.assertEqual((row["change"], row["way"]), verdict)
+                self.assertEqual(self.broken_by(row[side]["trace"]), ["acked-durable"])
+                self.call(f"replay {row[side]['trace']} --rule join-needs-hw=on", 0)
 
     def test_traces_of_the_difference_hold_only_on_their_own_side(self):
         change = "--from kafka-3.9,shrink-keeps-epoch=off --to kafka-3.9 --property min-copies"
@@ -64,10 +84,10 @@ class Compare(Answers):
         trace = (self.home / difference["from_trace"]).read_text()
         (self.home / "swapped.trace").write_text(trace.replace("epoch=off", "epoch=on"))
         self.assertEqual(self.broken_by("swapped.trace"), ["expect"])
-        self.assertEqual(self.result(f"compare {change} {BRIEF} --jobs 2", 0), result)
+        self.assertEqual(self.result(f"compare {change} {BRIEF} --jobs 1", 0), result)
 
     def test_same_protocol_changes_nothing(self):
-        result = self.result(f"compare --from kafka-4.4 --to kafka-4.4 {BRIEF}", 0)
+        result = self.result(f"compare --from kafka-4.4 --to kafka-4.4 {BRIEF} --faults crash", 0)
         self.assertEqual((result["broken"], result["mended"], result["difference"]), ([], [], None))
         self.assertEqual(result["costs"]["from"], result["costs"]["to"])
         self.assertNotIn("proof", [row["to"]["evidence"] for row in result["properties"]])

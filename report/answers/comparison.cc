@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tidemark/report/json_parts.h"
 #include "tidemark/report/summary.h"
 #include "tidemark/report/words.h"
@@ -31,10 +33,16 @@ Cell evidence_cell(Page& page, const Standing& standing) {
   return cell;
 }
 
-// The trace on the side that fails, of a property that changed.
+// The trace that fails on one side only, if the change did anything to the property.
 const Playback* witness(const ComparedProperty& row) {
-  const Standing& side = row.to.counterexample ? row.to : row.from;
-  return row.change() != Change::unchanged && side.counterexample ? &*side.counterexample : nullptr;
+  if (row.change() == Change::unchanged && row.way == Way::same) return nullptr;
+  const Standing& side = row.change() == Change::broken ? row.to : row.from;
+  return side.counterexample ? &*side.counterexample : nullptr;
+}
+
+std::string change_text(const ComparedProperty& row) {
+  if (row.way == Way::opened) return "broken in a new way";
+  return row.way == Way::closed ? "one way closed" : std::string(name(row.change()));
 }
 
 std::string schedule_text(const Schedule& steps) {
@@ -43,7 +51,7 @@ std::string schedule_text(const Schedule& steps) {
     if (lines.size() < listed_steps_max) lines.push_back(to_text(step));
   }
   if (lines.size() < steps.size()) lines.emplace_back("...");
-  return lines.empty() ? "none: they differ from the start" : joined(lines, "; ");
+  return lines.empty() ? "none" : joined(lines, "; ");
 }
 
 Section protocols_section(const Comparison& comparison) {
@@ -64,7 +72,12 @@ Section properties_section(Page& page, const Comparison& comparison,
                            const ComparisonResult& result) {
   std::vector<std::string> bounds;
   for (const auto& [key, value] : bound_values(comparison.bounds)) {
-    bounds.push_back(fmt::format("{}={}", key, value));
+    if (key != "depth") bounds.push_back(fmt::format("{}={}", key, value));
+  }
+  int replicas = 0;
+  for (const Settings& settings :
+       starting_settings(comparison.to, comparison.settings, comparison.assumptions)) {
+    replicas = std::max(replicas, settings.replication_factor);
   }
   Section section{
       .title = "Properties",
@@ -72,16 +85,22 @@ Section properties_section(Page& page, const Comparison& comparison,
           {{"proof",
             "z3 proved it of the specification, and sampled runs of the model kept within that"},
            {"exhaustive to N",
-            fmt::format("every run of up to N steps keeps it, within {}", joined(bounds, " "))},
+            fmt::format("every run of up to N steps keeps it, on {} and within {}",
+                        counted(replicas, "replica"), joined(bounds, " "))},
            {"N runs", "no violation was found in N random runs"}},
       .heading = {"property", "change", "before", "after"}};
   constexpr std::array tones{Tone::bad, Tone::good, Tone::quiet};
   for (const ComparedProperty& row : result.properties) {
     const Change change = row.change();
     section.rows.push_back({{std::string(name(row.property))},
-                            {std::string(name(change)), tones[static_cast<std::size_t>(change)]},
+                            {change_text(row), tones[static_cast<std::size_t>(change)]},
                             evidence_cell(page, row.from),
                             evidence_cell(page, row.to)});
+  }
+  if (std::ranges::count(result.properties, Way::same, &ComparedProperty::way) <
+      std::ssize(result.properties)) {
+    section.facts.push_back(
+        {"a way", "it fails on both sides, but the change opens or closes one way to break it"});
   }
   return section;
 }
@@ -95,8 +114,9 @@ Section parting_section(Page& page, const PartingSearch& search, const TextStyle
     return section;
   }
   const Parting& parting = *search.shortest;
-  section.text =
-      fmt::format("After {}, {}.", counted(parting.run.steps.size(), "step"), parting.what);
+  const std::size_t steps = parting.run.steps.size();
+  section.text = fmt::format(
+      "{}, {}.", steps == 0 ? "From the start" : "After " + counted(steps, "step"), parting.what);
   section.rows = {{{"before"}, page.link(parting.from)}, {{"after"}, page.link(parting.to)}};
   section.facts = {{"steps", schedule_text(parting.run.steps)},
                    {"replay", replay_command(parting.to, style)}};
@@ -130,7 +150,12 @@ std::string headline(const ComparisonResult& result) {
     return ids.empty() ? fmt::format("nothing found {}", name(change))
                        : fmt::format("{}: {}", name(change), joined(ids, ", "));
   };
-  return fmt::format("{}; {}", list(Change::broken), list(Change::mended));
+  std::vector<std::string> closed;
+  for (const ComparedProperty& row : result.properties) {
+    if (row.way == Way::closed) closed.emplace_back(name(row.property));
+  }
+  return fmt::format("{}; {}{}", list(Change::broken), list(Change::mended),
+                     closed.empty() ? "" : "; one way closed: " + joined(closed, ", "));
 }
 
 Json standing_object(const Standing& standing) {
@@ -163,20 +188,21 @@ Page comparison_page(const Comparison& comparison, const ComparisonResult& resul
   Page page{"tidemark compare", result.verdict(), headline(result)};
   page.sections.push_back(protocols_section(comparison));
   page.sections.push_back(properties_section(page, comparison, result));
-  for (const Change change : {Change::broken, Change::mended}) {
+  for (const Change change : {Change::broken, Change::mended, Change::unchanged}) {
     for (const ComparedProperty& row : result.properties) {
       const Playback* trace = witness(row);
       if (trace == nullptr || row.change() != change) continue;
       const bool broken = change == Change::broken;
-      page.sections.push_back(
-          {.title = fmt::format("{}: {}", broken ? "Broken" : "Mended", name(row.property)),
-           .facts = {{broken ? "after" : "before", failure_message(*trace)},
-                     {"steps", schedule_text(trace->trace.steps)},
-                     {"replay", replay_command(*trace, style)}}});
+      page.sections.push_back({.title = fmt::format("{}: {}", name(row.property), change_text(row)),
+                               .facts = {{broken ? "after" : "before", failure_message(*trace)},
+                                         {"steps", schedule_text(trace->trace.steps)},
+                                         {"replay", replay_command(*trace, style)}}});
     }
   }
   page.sections.push_back(parting_section(page, result.parting, style));
   page.sections.push_back(costs_section(result.from_costs, result.to_costs));
+  page.sections.push_back(
+      probe_coverage({{"before", result.from_probes}, {"after", result.to_probes}}));
   return page;
 }
 
@@ -193,6 +219,7 @@ std::string comparison_json(const Comparison& comparison, const ComparisonResult
   for (const ComparedProperty& row : result.properties) {
     object["properties"].push_back({{"property", name(row.property)},
                                     {"change", name(row.change())},
+                                    {"way", name(row.way)},
                                     {"from", standing_object(row.from)},
                                     {"to", standing_object(row.to)}});
     if (row.change() == Change::broken) {
@@ -208,6 +235,7 @@ std::string comparison_json(const Comparison& comparison, const ComparisonResult
   }
   object["costs"] = {{"from", costs_object(result.from_costs)},
                      {"to", costs_object(result.to_costs)}};
+  object["probes"] = {{"from", result.from_probes}, {"to", result.to_probes}};
   return json_text(object);
 }
 
@@ -217,7 +245,7 @@ TestSuite comparison_suite(const ComparisonResult& result, const TextStyle& styl
     const std::string id(name(row.property));
     suite.cases.push_back(row.change() == Change::broken
                               ? playback_case(id, *witness(row), style)
-                              : verdict_case(id, Verdict::pass, std::string(name(row.change()))));
+                              : verdict_case(id, Verdict::pass, change_text(row)));
   }
   return suite;
 }

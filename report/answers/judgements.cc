@@ -52,24 +52,23 @@ std::string headline(const std::vector<Judgement>& judgements) {
 
 Page judgements_page(const std::vector<Judgement>& judgements) {
   Page page{"tidemark claims", verdict_of(judgements), headline(judgements)};
-  Section section{.heading = {"claim", "verdict", "why", "evidence"}};
   for (const Judgement& judgement : judgements) {
     const Claim& claim = judgement.claim;
-    Row row{{fmt::format("{}: {}", claim.id, claim.statement)},
-            truth_cell(judgement),
-            {std::string(claim.why)}};
+    Section section{.title = std::string(claim.statement),
+                    .heading = {"claim", std::string(claim.id)},
+                    .rows = {{{"verdict", Tone::quiet}, truth_cell(judgement)},
+                             {{"why", Tone::quiet}, {std::string(claim.why)}}}};
     for (const Exhibit& exhibit : judgement.exhibits) {
-      Cell cell{fmt::format("{}, {}", side_of(exhibit), exhibit_text(exhibit))};
+      Cell cell{exhibit_text(exhibit)};
       if (exhibit.trace) {
         const auto known = std::ranges::find(page.traces, exhibit.trace->path, &Playback::path);
         cell.trace = known - page.traces.begin();
         if (known == page.traces.end()) page.link(*exhibit.trace);
       }
-      row.push_back(std::move(cell));
-      section.rows.push_back(std::exchange(row, Row(row.size() - 1)));
+      section.rows.push_back({{side_of(exhibit), exhibit.stands ? Tone::quiet : Tone::bad}, cell});
     }
+    page.sections.push_back(std::move(section));
   }
-  page.sections.push_back(std::move(section));
   return page;
 }
 

@@ -5,12 +5,6 @@
 
 namespace tidemark {
 
-struct Configuration {
-  Protocol protocol;
-  Settings settings;
-  Acks acks = Acks::all;
-};
-
 // A loss that the protocol has only because it lacks rules of `hardened`.
 struct Race {
   std::vector<std::string> missing_rules;  // as ID=VALUE, with the value that the loss needs
@@ -28,7 +22,11 @@ struct Finding {
   const Rung* rung = nullptr;
   Risk acknowledged;
   Risk read;
-  std::optional<Playback> writes_stop;
+  Writes writes = Writes::go_on;
+  std::optional<Playback> writes_trace;  // unless they simply go on
+
+  const Risk& risk(Harm harm) const { return harm == Harm::loses_read ? read : acknowledged; }
+  bool is_lossy() const { return acknowledged.allowed || read.allowed; }
 };
 
 // It speaks of the losses that settings allow, not of races.
@@ -37,15 +35,23 @@ struct Remedy {
   std::vector<const Rung*> cured;    // of one harm at least
   std::vector<const Rung*> still_lossy;
   std::vector<const Rung*> newly_stopped;
+  std::uint64_t runs = 0;  // that found no loss
 };
 
 struct Advice {
   std::vector<Finding> findings;  // one for each rung
   std::optional<Remedy> remedy;
   std::size_t changes_tried = 0;
+  ProbeCounts probes;
 };
 
+// The stored traces of known losses, some of which are too rare to be left to random search. Those
+// in analysis/leads have five replicas, and still lose when the steps of some are skipped. Throws
+// InputError.
+std::vector<Case> load_leads(const std::string& data_directory);
+
 // Throws InputError for a configuration that cannot exist.
-Advice advise(const Configuration& configuration, const Effort& effort);
+Advice advise(const Configuration& configuration, const std::vector<Case>& leads,
+              const Effort& effort);
 
 }  // namespace tidemark

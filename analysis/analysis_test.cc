@@ -102,7 +102,7 @@ TEST(Ladder, fault_waits_for_the_isr_that_its_rung_names) {
   const Settings settings{.min_insync_replicas = 2};
   const auto strikes_with_out = [&](std::string_view id, int out) {
     const Rung& rung = *std::ranges::find(ladder(), id, &Rung::id);
-    HarmTrial trial({}, rung, settings, {}, Harm::loses_acknowledged);
+    HarmTrial trial({}, rung, {.settings = settings}, {}, Harm::loses_acknowledged);
     trial.start(settings);
     trial.attempt({.kind = StepKind::tick, .amount = 30001});
     for (BrokerId follower = 2 + out; follower <= 3; ++follower) {

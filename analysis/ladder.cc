@@ -33,8 +33,8 @@ int replicas_out(const Rung& rung, int replicas) {
   return rung.isr == Isr::reduced && replicas > 1 ? 1 : 0;
 }
 
-// The field that shows that a write fails, or nothing if it succeeds.
-std::optional<Field> try_write(Outage& cluster, Acks acks) {
+// Gives the trace its steps, and an `expect` line that shows the outcome.
+Writes try_write(Outage& cluster, Acks acks, Trace& trace) {
   std::optional<Error> answer;
   cluster.on_step = [&](const Step&) {
     for (const ProduceReply& reply : cluster.seen().produce_replies) answer = reply.error;
@@ -42,13 +42,22 @@ std::optional<Field> try_write(Outage& cluster, Acks acks) {
   cluster.run_round();
   const BrokerId leader = cluster.seen().controller.leader;
   const bool sent = cluster.write(acks) != 0;
-  for (int round = 0; sent && !answer && round < recovery_rounds_max(cluster); ++round) {
+  const auto is_hidden = [&] {
+    const BrokerView& view = cluster.seen().brokers[leader];
+    return view.high_watermark < view.log_end_offset;
+  };
+  for (int round = 0; sent && is_hidden() && round < recovery_rounds_max(cluster); ++round) {
     cluster.run_round();
   }
   if (sent && !answer) cluster.attempt(produce_timeout, leader);
   cluster.on_step = nullptr;
-  if (answer == Error::none) return std::nullopt;
-  return sent ? Field::produce_replies : Field::controller_leader;
+  trace.steps = cluster.taken().steps;
+  if (answer != Error::none) {
+    expect_at_end(trace, cluster.seen(), sent ? Field::produce_replies : Field::controller_leader);
+    return Writes::stop;
+  }
+  expect_at_end(trace, cluster.seen(), Field::broker_high_watermark, leader);
+  return is_hidden() ? Writes::hidden : Writes::go_on;
 }
 
 }  // namespace
@@ -60,9 +69,12 @@ FaultLimits Rung::limits(const Settings& settings) const {
                                        : std::string(faults));
 }
 
-HarmTrial::HarmTrial(const Rules& rules, const Rung& rung, const Settings& settings,
+HarmTrial::HarmTrial(const Rules& rules, const Rung& rung, const Configuration& configuration,
                      Properties properties, Harm harm)
-    : Trial({rules, properties, {}, rung.limits(settings)}), rung_(rung), harm_(harm) {}
+    : Trial({rules, properties, {}, rung.limits(configuration.settings)}),
+      rung_(rung),
+      harm_(harm),
+      flushes_each_write_(configuration.flushes_each_write) {}
 
 void HarmTrial::start(const Settings& settings) {
   Trial::start(settings);
@@ -71,6 +83,7 @@ void HarmTrial::start(const Settings& settings) {
 
 bool HarmTrial::attempt(Step step) {
   if (step.kind == consume || step.kind == settle) return false;
+  if (step.kind == flush && flushes_each_write_) return false;
   if (step.kind == rung_.strike && !isr_suits_rung()) return false;
   if (!Trial::attempt(step)) return false;
   if (step.kind == rung_.strike && rung_.everywhere) {
@@ -79,6 +92,7 @@ bool HarmTrial::attempt(Step step) {
       Trial::attempt(step);
     }
   }
+  if (flushes_each_write_) flush_after(step);
   if (harm_ == Harm::loses_read) read_what_is_new();
   return true;
 }
@@ -96,6 +110,13 @@ bool HarmTrial::isr_suits_rung() const {
   return least <= size && size <= most;
 }
 
+// Kafka syncs inside the append, on leaders and followers alike, so no fault comes between the two.
+void HarmTrial::flush_after(const Step& step) {
+  if (step.kind != produce && step.kind != fetch_receive) return;
+  const BrokerView& view = seen().brokers[step.broker];
+  if (view.flushed_offset < view.log_end_offset) Trial::attempt(make_step(flush, step.broker));
+}
+
 // A consumer that keeps up reads each record as soon as a leader shows it.
 void HarmTrial::read_what_is_new() {
   for (const BrokerId id : brokers()) {
@@ -109,29 +130,30 @@ void HarmTrial::read_what_is_new() {
   }
 }
 
-std::optional<Trace> stop_writes(const Protocol& protocol, const Rung& rung,
-                                 const Settings& settings, Acks acks) {
-  const int replicas = settings.replication_factor;
+WriteOutcome try_writes(const Configuration& configuration, const Rung& rung) {
+  const int replicas = configuration.settings.replication_factor;
   const BrokerSet in_sync = first_brokers(replicas - replicas_out(rung, replicas));
-  Outage cluster(protocol.rules);
+  Outage cluster(configuration.protocol.rules);
+  WriteOutcome worst;
   for (const BrokerId victim : in_sync) {
-    cluster.start(settings);
+    cluster.start(configuration.settings);
     for (const BrokerId id : first_brokers(replicas) - in_sync) cluster.strike(pause, id);
+    // On this rung the followers are out only for a moment.
+    if (rung.isr == Isr::last) cluster.out = {};
     for (const BrokerId id : rung.everywhere ? cluster.brokers() : BrokerSet{victim}) {
       cluster.strike(rung.strike, id);
     }
-    const std::optional<Field> failure = try_write(cluster, acks);
-    if (!failure) continue;
-    Trace trace{.story = fmt::format("After {}, no write succeeds while {} stay out.", rung.title,
-                                     to_text(cluster.out)),
-                .protocol = protocol,
-                .settings = settings,
-                .steps = cluster.taken().steps};
-    trace.properties = {Property::acked_durable};
-    expect_at_end(trace, cluster.seen(), *failure);
-    return trace;
+    Trace trace{.protocol = configuration.protocol,
+                .settings = configuration.settings,
+                .properties = {Property::acked_durable}};
+    const Writes writes = try_write(cluster, configuration.followed_acks(), trace);
+    if (writes <= worst.writes) continue;
+    trace.story =
+        fmt::format("After {}, no write {} without {}.", rung.title,
+                    writes == Writes::stop ? "succeeds" : "can be read", to_text(cluster.out));
+    worst = {writes, std::move(trace)};
   }
-  return std::nullopt;
+  return worst;
 }
 
 }  // namespace tidemark

@@ -1,6 +1,9 @@
 #include "tidemark/analysis/advise.h"
 
+#include <limits>
+
 #include "tidemark/cli/commands.h"
+#include "tidemark/cli/data_directory.h"
 #include "tidemark/cli/effort.h"
 #include "tidemark/cli/output.h"
 #include "tidemark/cli/subject.h"
@@ -11,14 +14,28 @@ namespace {
 
 constexpr std::string_view newest_release = "kafka-4.4";
 
-int run(const Flags& flags) {
-  const Effort effort = read_effort(flags);
+Configuration read_configuration(const Flags& flags) {
+  constexpr std::string_view topic_key = "flush.messages";
+  std::optional<long long> of_topic;
+  std::optional<long long> of_broker;
+  const auto read_interval = [&](std::string_view key, std::string_view value) {
+    (key == topic_key ? of_topic : of_broker) =
+        parse_integer(key, value, 1, std::numeric_limits<long long>::max());
+  };
   const Protocol protocol = read_protocol(flags, preset(newest_release));
-  SettingChoices choices = read_settings(flags);
+  SettingChoices choices =
+      read_settings(flags, {}, {{topic_key, "log.flush.interval.messages"}, read_interval});
   fill_with_defaults(protocol, choices);
-  const Configuration configuration{protocol, apply_choices({}, choices),
-                                    choices.acks.value_or(Acks::all)};
-  const Advice advice = advise(configuration, effort);
+  // Any interval but 1 leaves records unsynced for a while, as the default does.
+  return {protocol, apply_choices({}, choices), choices.acks.value_or(Acks::all),
+          (of_topic ? of_topic : of_broker) == 1};
+}
+
+int run(const Flags& flags) {
+  Effort effort = read_effort(flags);
+  const Configuration configuration = read_configuration(flags);
+  const std::vector<Case> leads = load_leads(data_directory());
+  const Advice advice = with_progress(effort, [&] { return advise(configuration, leads, effort); });
   return deliver(flags, Report{.page = report::advice_page(configuration, advice, text_style()),
                                .json = report::advice_json(configuration, effort, advice)});
 }

@@ -7,7 +7,7 @@
 
 #include "tidemark/cli/output.h"
 #include "tidemark/properties/catalogue.h"
-#include "tidemark/spec/vocabulary/config_file.h"
+#include "tidemark/spec/vocabulary/text.h"
 
 namespace tidemark::cli {
 namespace {
@@ -39,9 +39,9 @@ Protocol read_protocol(const Flags& flags, Protocol base) {
   return base;
 }
 
-SettingChoices read_settings(const Flags& flags, SettingChoices base) {
+SettingChoices read_settings(const Flags& flags, SettingChoices base, const ExtraSettings& extra) {
   std::vector<std::string> warnings;
-  read_configs(flags.all(Flag::config), base, warnings);
+  read_configs(flags.all(Flag::config), base, warnings, extra);
   for (const std::string& warning : warnings) print_notice(warning);
   for (const std::string_view assignment : flags.all(Flag::set)) {
     const std::size_t equals = assignment.find('=');
@@ -49,7 +49,13 @@ SettingChoices read_settings(const Flags& flags, SettingChoices base) {
       throw InputError(fmt::format(
           "--set is '{:.80}'; write KEY=VALUE, such as min.insync.replicas=2", assignment));
     }
-    set_setting(base, assignment.substr(0, equals), assignment.substr(equals + 1));
+    const std::string_view key = assignment.substr(0, equals);
+    const std::string_view value = assignment.substr(equals + 1);
+    if (extra.has(trimmed(key))) {
+      extra.set(trimmed(key), trimmed(value));
+    } else {
+      set_setting(base, key, value);
+    }
   }
   return base;
 }

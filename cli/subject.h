@@ -3,6 +3,7 @@
 
 #include "tidemark/cli/flags.h"
 #include "tidemark/properties/campaign.h"
+#include "tidemark/spec/vocabulary/config_file.h"
 
 namespace tidemark::cli {
 
@@ -10,7 +11,8 @@ namespace tidemark::cli {
 Protocol read_protocol(const Flags& flags, Protocol base);
 
 // `base`, changed by --config and then --set. Warnings go to stderr.
-SettingChoices read_settings(const Flags& flags, SettingChoices base = {});
+SettingChoices read_settings(const Flags& flags, SettingChoices base = {},
+                             const ExtraSettings& extra = {});
 
 // Fixes what is still open to the release's defaults, with a notice on the replica count.
 void fill_with_defaults(const Protocol& protocol, SettingChoices& settings);

@@ -2,7 +2,7 @@
 
 import unittest
 
-from answers import Answers
+from answers import ROOT, Answers
 
 EVERYWHERE = "power-loss-everywhere"
 ELR = "eligible.leader.replicas.version"
@@ -13,13 +13,13 @@ def having(result, field):
 
 
 class Advise(Answers):
-    def advise(self, *settings, flags="--protocol hardened --runs 1200"):
+    def advise(self, *settings, flags="--protocol hardened --runs 300"):
         result = self.result(" --set ".join([f"advise {flags}", *settings]), 0)
         for finding in result["findings"]:
             self.assertEqual(finding["loses_acknowledged"], finding["trace"] is not None)
             for trace in filter(None, [finding["trace"], finding["read_trace"]]):
                 self.assertIn(self.broken_by(trace), (["acked-durable"], ["every-ack-durable"]))
-            if finding["writes_stop"]:
+            if finding["writes_stop"] or finding["writes_hidden"]:
                 self.assertIn("expect ", (self.home / finding["writes_trace"]).read_text())
                 self.assertEqual(self.broken_by(finding["writes_trace"]), [])
         return result
@@ -28,14 +28,20 @@ class Advise(Answers):
         (self.home / "server.properties").write_text(
             "default.replication.factor=3\nmin.insync.replicas=2\n"
         )
-        result = self.advise(flags="--config server.properties --jobs 2 --html page.html")
+        result = self.advise(flags="--config server.properties --runs 300 --html page.html")
         self.assertEqual(result["protocol"], "kafka-4.4")
         self.assertEqual(having(result, "loses_acknowledged"), {EVERYWHERE})
         self.assertEqual(having(result, "loses_read"), {EVERYWHERE})
         self.assertIn("crash-replica-out", having(result, "writes_stop"))
         self.assertNotIn("crash", having(result, "writes_stop"))
-        self.assertIsNone(result["remedy"])
-        self.assertIn("crash", having(result, "loses_in_race"))
+        self.assertNotIn("power-loss-last-replica", having(result, "writes_stop"))
+        self.assertEqual(result["remedy"]["set"], ["flush.messages=1"])
+        self.assertGreater(result["probes"]["elr-election"], 0)
+        self.assertIn("elr-election", (self.home / "page.html").read_text())
+        # H1 needs only a change of leader, whatever brings that about.
+        changes = {"crash", "power-loss", "disk-loss", "pause", "network-cut", "planned-change"}
+        changes.add("power-loss-last-replica")
+        self.assertLessEqual(changes, having(result, "loses_in_race"))
         for race in result["races"]:
             self.assertEqual(self.broken_by(race["trace"]), ["acked-durable"])
             self.assertTrue(race["rules"])
@@ -45,7 +51,7 @@ class Advise(Answers):
         result = self.advise("acks=1", "min.insync.replicas=2")
         self.assertLessEqual({"crash", "pause"}, having(result, "loses_acknowledged"))
         self.assertEqual(having(result, "loses_read"), {EVERYWHERE})
-        self.assertNotIn("crash-replica-out", having(result, "writes_stop"))
+        self.assertIn("crash-replica-out", having(result, "writes_hidden"))
         self.assertEqual(result["remedy"]["set"], ["acks=all"])
         self.assertEqual(result["remedy"]["still_loses_on"], [EVERYWHERE])
         self.assertIn("crash-replica-out", result["remedy"]["newly_stops_writes_on"])
@@ -60,14 +66,43 @@ class Advise(Answers):
         result = self.advise("min.insync.replicas=2", f"{ELR}=0")
         lossy = {"power-loss-last-replica", EVERYWHERE}
         self.assertEqual(having(result, "loses_acknowledged"), lossy)
+        self.assertIn("power-loss-last-replica", having(result, "writes_stop"))
         self.assertEqual(result["remedy"]["set"], [f"{ELR}=1"])
+
+    def test_known_losses_are_found_on_a_large_cluster_without_luck(self):
+        settings = [
+            "replication.factor=4",
+            "min.insync.replicas=3",
+            "replica.lag.time.max.ms=90000",
+        ]
+        result = self.advise(*settings, flags="--protocol kafka-3.9 --runs 1")
+        lossy = {"power-loss-last-replica", EVERYWHERE}
+        self.assertEqual(having(result, "loses_acknowledged"), lossy)
+        self.assertIn("crash", having(result, "loses_in_race"))
+
+    def test_every_lead_loses_a_record_as_it_stands(self):
+        leads = list((ROOT / "analysis/leads").iterdir())
+        self.assertTrue(leads)
+        for lead in leads:
+            self.assertEqual(self.broken_by(str(lead)), ["acked-durable"], lead)
+
+    def test_only_a_sync_of_each_write_survives_a_total_power_cut(self):
+        (self.home / "server.properties").write_text("log.flush.interval.messages = 1 \n")
+        flags = "--protocol hardened --runs 100 --config server.properties"
+        self.assertEqual(having(self.advise(flags=flags), "loses_acknowledged"), set())
+        result = self.advise("flush.messages=2", flags=flags)
+        self.assertIn(EVERYWHERE, having(result, "loses_acknowledged"))
+
+    def test_answer_does_not_depend_on_the_jobs(self):
+        one, two = (self.result(f"advise --runs 50 --jobs {jobs}", 0) for jobs in (1, 2))
+        self.assertEqual(one, two)
 
     def test_unclean_election_loses_to_a_mere_crash(self):
         result = self.advise("unclean.leader.election.enable=true")
         self.assertIn("crash-replica-out", having(result, "loses_acknowledged"))
 
     def test_one_replica_needs_more_replicas(self):
-        result = self.advise("replication.factor=1", flags="--protocol hardened --runs 300")
+        result = self.advise("replication.factor=1")
         self.assertLessEqual({"power-loss", "disk-loss"}, having(result, "loses_acknowledged"))
         self.assertNotIn("crash", having(result, "loses_acknowledged"))
         self.assertEqual(len(having(result, "writes_stop")), len(result["findings"]))
@@ -81,6 +116,7 @@ class Advise(Answers):
         for arguments, words in [
             ("--config missing.properties", "missing.properties"),
             ("--set min.insync.replica=2", "min.insync.replicas"),
+            ("--set flush.messages=often", "flush.messages"),
             (f"--protocol kafka-3.9 --set {ELR}=1", "Kafka 4.0"),
         ]:
             with self.subTest(arguments):

@@ -11,9 +11,6 @@
 namespace tidemark::report {
 namespace {
 
-bool is_lossy(const Finding& finding) {
-  return finding.acknowledged.allowed || finding.read.allowed;
-}
 bool has_race(const Finding& finding) { return finding.acknowledged.race || finding.read.race; }
 
 std::string listed(const std::vector<const Rung*>& rungs) {
@@ -30,11 +27,14 @@ Json id_array(const std::vector<const Rung*>& rungs) {
 
 std::vector<std::string> settings_of(const Configuration& configuration) {
   const Settings& settings = configuration.settings;
-  return fixed_settings({.replication_factor = settings.replication_factor,
-                         .min_insync_replicas = settings.min_insync_replicas,
-                         .unclean_leader_election = settings.unclean_leader_election,
-                         .eligible_leader_replicas = settings.eligible_leader_replicas,
-                         .acks = configuration.acks});
+  std::vector<std::string> all =
+      fixed_settings({.replication_factor = settings.replication_factor,
+                      .min_insync_replicas = settings.min_insync_replicas,
+                      .unclean_leader_election = settings.unclean_leader_election,
+                      .eligible_leader_replicas = settings.eligible_leader_replicas,
+                      .acks = configuration.acks});
+  if (configuration.flushes_each_write) all.emplace_back(flush_each_write);
+  return all;
 }
 
 class AdvicePage {
@@ -47,23 +47,19 @@ class AdvicePage {
                     .heading = {"fault", "acknowledged records", "records read", "writes"}};
     for (const Finding& finding : advice_.findings) {
       answers.rows.push_back({{std::string(finding.rung->title)},
-                              risk_cell(finding, finding.acknowledged, "lost"),
-                              risk_cell(finding, finding.read, "vanish"),
+                              risk_cell(finding, Harm::loses_acknowledged),
+                              risk_cell(finding, Harm::loses_read),
                               writes_cell(finding)});
     }
-    answers.facts = {
-        {"replicas out",
-         "followers have fallen out of the ISR, which still meets min ISR if it can"},
-        {"one in sync", "every follower has fallen out of the ISR, if only for a moment"},
-        {"writes",
-         "whether one succeeds while the struck brokers stay out, with each replica struck in "
-         "turn"}};
+    answers.facts = legend();
     page_.sections.push_back(subject());
     page_.sections.push_back(std::move(answers));
+    if (std::ranges::any_of(advice_.findings, &Finding::is_lossy))
+      page_.sections.push_back(remedy());
     for (Section* section : {&allowed_, &races_, &stops_}) {
       if (!section->rows.empty()) page_.sections.push_back(std::move(*section));
     }
-    if (std::ranges::any_of(advice_.findings, is_lossy)) page_.sections.push_back(remedy());
+    page_.sections.push_back(probe_coverage({{"times", advice_.probes}}));
     page_.headline = headline();
     return std::move(page_);
   }
@@ -91,24 +87,53 @@ class AdvicePage {
     return {std::move(text), tone, link.trace};
   }
 
-  Cell risk_cell(const Finding& finding, const Risk& risk, const std::string& verb) {
-    Row row{{std::string(finding.rung->title)}, {&risk == &finding.read ? "read" : "acknowledged"}};
+  std::vector<Fact> legend() const {
+    std::vector<Fact> facts{
+        {"one ...", "every replica is in the ISR when the fault strikes"},
+        {"replicas out",
+         "followers have fallen out of the ISR, but it still meets min ISR if it can"},
+        {"one in sync", "every follower has fallen out of the ISR, if only for a moment"},
+        {"writes",
+         "while the struck brokers stay out, along with one follower for \"replicas out\""}};
+    if (race_runs_) {
+      facts.push_back({"only in a race",
+                       fmt::format("with the release's known races closed, no loss was found in {}",
+                                   counted(*race_runs_, "run"))});
+    }
+    return facts;
+  }
+
+  Cell risk_cell(const Finding& finding, Harm harm) {
+    const Risk& risk = finding.risk(harm);
+    const bool read = harm == Harm::loses_read;
+    Row row{{std::string(finding.rung->title)}, {read ? "read" : "acknowledged"}};
     if (risk.allowed) {
-      return cite(allowed_, row, *risk.allowed, verb == "lost" ? "can be lost" : "can vanish",
-                  Tone::bad);
+      return cite(allowed_, row, *risk.allowed, read ? "can vanish" : "can be lost", Tone::bad);
     }
     if (!risk.race) return {fmt::format("not found in {}", counted(risk.runs, "run")), Tone::good};
-    row.push_back({joined(risk.race->missing_rules, " ")});
-    return cite(races_, row, risk.race->trace, verb + " in a known race", Tone::warning);
+    race_runs_ = std::min(race_runs_.value_or(risk.runs), risk.runs);
+    std::vector<std::string> ids;
+    for (const std::string& change : risk.race->missing_rules) {
+      explain_rule(ids.emplace_back(change.substr(0, change.find('='))));
+    }
+    row.push_back({joined(ids, ", ")});
+    return cite(races_, row, risk.race->trace, "only in a race", Tone::warning);
+  }
+
+  void explain_rule(const std::string& id) {
+    if (std::ranges::count(races_.facts, id, &Fact::label) > 0) return;
+    const Name& rule = *std::ranges::find(rule_names(), id, &Name::id);
+    races_.facts.push_back({id, std::string(rule.summary)});
   }
 
   Cell writes_cell(const Finding& finding) {
-    if (!finding.writes_stop) return {"go on", Tone::good};
-    const Playback& trace = *finding.writes_stop;
+    if (!finding.writes_trace) return {"go on", Tone::good};
+    const Playback& trace = *finding.writes_trace;
+    const bool hidden = finding.writes == Writes::hidden;
     const bool leaderless = trace.frames.back().seen.controller.leader == no_broker;
-    return cite(stops_,
-                {{std::string(finding.rung->title)}, {leaderless ? "no leader" : "refused"}}, trace,
-                "stop", Tone::warning);
+    const char* stop = leaderless ? "no leader" : "too few in sync";
+    return cite(stops_, {{std::string(finding.rung->title)}, {hidden ? "HW stands still" : stop}},
+                trace, hidden ? "go on, unreadable" : "stop", Tone::warning);
   }
 
   Section remedy() const {
@@ -123,16 +148,25 @@ class AdvicePage {
                      {"helps with", listed(remedy.cured)},
                      {"still loses on", listed(remedy.still_lossy)},
                      {"newly stops writes on", listed(remedy.newly_stopped)},
-                     {"checked", "by the same searches, on every fault"}};
+                     {"checked", fmt::format("on every fault, with the stored losses and {}",
+                                             counted(remedy.runs, "run"))}};
+    if (remedy.changes.front() == flush_each_write) {
+      section.text =
+          "No setting of replication helps. This one syncs every write, which costs throughput.";
+    }
     return section;
   }
 
   std::string headline() const {
-    const auto raced = std::ranges::count_if(advice_.findings, has_race);
-    std::string text =
-        fmt::format("a loss that the settings allow was found on {} of {} faults",
-                    std::ranges::count_if(advice_.findings, is_lossy), advice_.findings.size());
-    if (raced > 0) text += fmt::format(", and one in a known race on {}", raced);
+    const auto count = [&](auto holds) { return std::ranges::count_if(advice_.findings, holds); };
+    const auto lossy = count(&Finding::is_lossy);
+    const auto raced = count([](const Finding& one) { return has_race(one) && !one.is_lossy(); });
+    std::string text = lossy == 0 ? "no loss was found that these settings allow"
+                                  : fmt::format("these settings can lose data on {} of {} faults",
+                                                lossy, advice_.findings.size());
+    if (raced > 0)
+      text +=
+          fmt::format("; a known race loses on {}", counted(raced, lossy == 0 ? "fault" : "other"));
     if (advice_.remedy)
       text += fmt::format("; {} helps", joined(advice_.remedy->changes, " with "));
     return configuration_.acks == Acks::none ? "acks=0 promises nothing; " + text : text;
@@ -145,9 +179,10 @@ class AdvicePage {
   Section allowed_{.title = "Losses that the settings allow"};
   Section races_{.title = "Losses that need a known race",
                  .text =
-                     "Each needs a rule of `hardened` that this protocol lacks, and unlucky "
-                     "timing. `list rules` describes the rules."};
-  Section stops_{.title = "Where writes stop"};
+                     "Each needs unlucky timing, and a rule of the hardened protocol that this "
+                     "release lacks. Races that need more faults than one are not listed."};
+  Section stops_{.title = "Where writes stop or cannot be read"};
+  std::optional<std::uint64_t> race_runs_;  // the fewest that any such answer rests on
 };
 
 Json path_or_null(const std::optional<Playback>& trace) {
@@ -167,8 +202,9 @@ Json findings_array(const std::vector<Finding>& findings, const Settings& settin
                      {"read_trace", path_or_null(finding.read.allowed)},
                      {"read_runs", finding.read.runs},
                      {"loses_in_race", has_race(finding)},
-                     {"writes_stop", finding.writes_stop.has_value()},
-                     {"writes_trace", path_or_null(finding.writes_stop)}});
+                     {"writes_stop", finding.writes == Writes::stop},
+                     {"writes_hidden", finding.writes == Writes::hidden},
+                     {"writes_trace", path_or_null(finding.writes_trace)}});
   }
   return array;
 }
@@ -201,9 +237,11 @@ std::string advice_json(const Configuration& configuration, const Effort& effort
   object["seed"] = effort.seed;
   object["findings"] = findings_array(advice.findings, configuration.settings);
   object["races"] = races_array(advice.findings);
+  object["probes"] = advice.probes;
   object["remedy"] = nullptr;
   if (advice.remedy) {
     object["remedy"] = {{"set", advice.remedy->changes},
+                        {"runs", advice.remedy->runs},
                         {"helps_with", id_array(advice.remedy->cured)},
                         {"still_loses_on", id_array(advice.remedy->still_lossy)},
                         {"newly_stops_writes_on", id_array(advice.remedy->newly_stopped)}};

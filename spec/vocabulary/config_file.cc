@@ -97,7 +97,7 @@ struct Entry {
 using Entries = std::map<std::string, Entry>;
 
 void collect(std::string_view text, std::string_view file_name, Entries& entries,
-             std::vector<std::string>& warnings) {
+             std::vector<std::string>& warnings, const ExtraSettings& extra) {
   const std::vector<std::string_view> settings = setting_keys();
   LineReader lines(text, file_name);
   if (trimmed(text).empty()) warnings.push_back(fmt::format("{} is empty", file_name));
@@ -107,7 +107,7 @@ void collect(std::string_view text, std::string_view file_name, Entries& entries
     if (start.empty() || start.starts_with('#') || start.starts_with('!')) continue;
     try {
       auto [key, value] = split_entry(join_continuations(start, lines));
-      if (std::ranges::find(settings, key) != settings.end()) {
+      if (std::ranges::find(settings, key) != settings.end() || extra.has(key)) {
         entries[key] = {std::move(value), std::string(file_name), number};
       } else if (const auto setting = misspelt_setting(key)) {
         warnings.push_back(at_line(
@@ -127,7 +127,7 @@ std::string_view hint_for(std::string_view value) {
   return "";
 }
 
-void choose(Entries entries, SettingChoices& choices) {
+void choose(Entries entries, SettingChoices& choices, const ExtraSettings& extra) {
   if (const auto topic = entries.find("replication.factor"); topic != entries.end()) {
     const bool asks_for_default = trimmed(topic->second.value) == "-1";
     entries.erase(asks_for_default ? "replication.factor" : "default.replication.factor");
@@ -135,7 +135,11 @@ void choose(Entries entries, SettingChoices& choices) {
   SettingChoices changed = choices;
   for (const auto& [key, entry] : entries) {
     try {
-      set_setting(changed, key, entry.value);
+      if (extra.has(key)) {
+        extra.set(key, trimmed(entry.value));
+      } else {
+        set_setting(changed, key, entry.value);
+      }
     } catch (const InputError& error) {
       throw InputError(at_line(entry.file_name, entry.line,
                                fmt::format("{}{}", error.what(), hint_for(entry.value))));
@@ -146,11 +150,15 @@ void choose(Entries entries, SettingChoices& choices) {
 
 }  // namespace
 
+bool ExtraSettings::has(std::string_view key) const {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
 void parse_config(std::string_view text, std::string_view file_name, SettingChoices& choices,
                   std::vector<std::string>& warnings) {
   Entries entries;
-  collect(text, file_name, entries, warnings);
-  choose(std::move(entries), choices);
+  collect(text, file_name, entries, warnings, {});
+  choose(std::move(entries), choices, {});
 }
 
 void read_config(const std::string& path, SettingChoices& choices,
@@ -159,12 +167,12 @@ void read_config(const std::string& path, SettingChoices& choices,
 }
 
 void read_configs(const std::vector<std::string>& paths, SettingChoices& choices,
-                  std::vector<std::string>& warnings) {
+                  std::vector<std::string>& warnings, const ExtraSettings& extra) {
   Entries entries;
   for (const std::string& path : paths) {
-    collect(read_file(path, config_bytes_max), path, entries, warnings);
+    collect(read_file(path, config_bytes_max), path, entries, warnings, extra);
   }
-  choose(std::move(entries), choices);
+  choose(std::move(entries), choices, extra);
 }
 
 }  // namespace tidemark

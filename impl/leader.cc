@@ -130,13 +130,12 @@ void Leader::check_lag() {
   advance_high_watermark();
 }
 
-void Leader::receive_proposal_reply(uint64_t sequence, const AlterPartitionReply& reply) {
-  if (!pending_ || pending_->sequence != sequence) return;
+// Nothing is proposed while a request is on its way, so this answers the pending one, if any.
+void Leader::receive_proposal_reply(const AlterPartitionReply& reply) {
+  if (!pending_) return;
   if (reply.error == ErrorCode::ineligible_replica) pending_.reset();
   // After any other error an earlier copy may have been accepted, and only metadata can tell.
-  if (reply.error != ErrorCode::none) return;
-  if (reply.leader_epoch != state_->leader_epoch || reply.partition_epoch < partition_epoch_)
-    return;
+  if (reply.error != ErrorCode::none || reply.leader_epoch != state_->leader_epoch) return;
   isr_ = reply.isr;
   partition_epoch_ = reply.partition_epoch;
   pending_.reset();
@@ -165,15 +164,9 @@ void Leader::track_replicas() {
 // Each ISR member gets the whole lag limit to make its first fetch of the new epoch.
 void Leader::restart_progress(bool keep_offsets) {
   for (Progress& follower : followers_) {
-    const Milliseconds caught_up =
+    if (!keep_offsets) follower = {.id = follower.id};
+    follower.last_fetch_time = follower.last_caught_up_time =
         contains(isr_, follower.id) ? broker_.host.now() : Progress::never;
-    if (keep_offsets) {
-      follower.leader_end_at_last_fetch = log_.end_offset();
-      follower.last_fetch_time = caught_up;
-    } else {
-      follower = {.id = follower.id, .leader_end_at_last_fetch = unknown};
-    }
-    follower.last_caught_up_time = caught_up;
   }
 }
 
@@ -196,7 +189,7 @@ void Leader::record_fetch(Progress& follower, const FetchRequest& request) {
   const Milliseconds now = broker_.host.now();
   // Under steady writes a healthy follower never reaches the end, only the end as it last saw it.
   if (request.offset >= log_.end_offset()) {
-    follower.last_caught_up_time = std::max(follower.last_caught_up_time, now);
+    follower.last_caught_up_time = now;
   } else if (request.offset >= follower.leader_end_at_last_fetch) {
     follower.last_caught_up_time = std::max(follower.last_caught_up_time, follower.last_fetch_time);
   }
@@ -204,8 +197,7 @@ void Leader::record_fetch(Progress& follower, const FetchRequest& request) {
   follower.log_start_offset = request.log_start_offset;
   follower.broker_epoch = request.broker_epoch;
   follower.last_fetch_time = now;
-  follower.leader_end_at_last_fetch =
-      std::max(follower.leader_end_at_last_fetch, log_.end_offset());
+  follower.leader_end_at_last_fetch = log_.end_offset();
 }
 
 bool Leader::is_caught_up(const Progress& follower) const {
@@ -232,13 +224,13 @@ bool Leader::may_join(const Progress& follower) const {
 
 void Leader::propose(const BrokerList& isr, BrokerId joining) {
   if (slot_.in_flight) return;
-  pending_ = Pending{++slot_.last_sequence, joining};
+  pending_ = Pending{joining};
   AlterPartitionRequest& request = slot_.in_flight.emplace(AlterPartitionRequest{
       .partition = state_->name,
       .leader = {broker_.id, broker_.epoch},
       .leader_epoch = state_->leader_epoch,
       .partition_epoch = partition_epoch_,
-      .sequence = pending_->sequence,
+      .sequence = ++slot_.last_sequence,
   });
   request.isr.reserve(isr.size());
   for (const BrokerId id : isr) {

@@ -65,7 +65,7 @@ class Leader {
 
   // Call every half of replica.lag.time.max.ms.
   void check_lag();
-  void receive_proposal_reply(uint64_t sequence, const AlterPartitionReply& reply);
+  void receive_proposal_reply(const AlterPartitionReply& reply);
 
   // These run ahead of the metadata when a proposal's reply arrives first.
   PartitionEpoch partition_epoch() const { return partition_epoch_; }
@@ -78,7 +78,6 @@ class Leader {
 
  private:
   struct Pending {
-    uint64_t sequence;
     BrokerId joining;  // unknown for a shrink
   };
 

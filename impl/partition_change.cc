@@ -11,7 +11,6 @@ bool finish_reassignment(PartitionState& next) {
   if (!next.reassigning() || !contains_all(next.isr, next.adding)) return false;
   BrokerList replicas = without(next.replicas, next.removing);
   BrokerList isr = without(next.isr, next.removing);
-  if (isr.empty()) return false;
   if (next.removing.size() > next.adding.size() && !contains_all(isr, replicas)) return false;
   next.replicas = std::move(replicas);
   next.isr = std::move(isr);

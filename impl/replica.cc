@@ -70,9 +70,8 @@ void Replica::receive_proposal_reply(const AlterPartitionReply& reply) {
     resend_proposal();
     return;
   }
-  const uint64_t sequence = slot_.in_flight->sequence;
   slot_.in_flight.reset();
-  if (leader_) leader_->receive_proposal_reply(sequence, reply);
+  if (leader_) leader_->receive_proposal_reply(reply);
 }
 
 void Replica::resend_proposal() {

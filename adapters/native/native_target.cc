@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "tidemark/adapters/native/node.h"
+#include "tidemark/adapters/native/spare_cluster.h"
 #include "tidemark/adapters/native/strays.h"
 #include "tidemark/adapters/native/translate.h"
 #include "tidemark/impl/controller.h"
@@ -17,7 +18,16 @@ namespace {
 
 constexpr size_t everything = std::numeric_limits<size_t>::max();
 constexpr int steps_per_stray = 32;
-constexpr std::string_view topic_id = "AAAAAAAAAAIAAAAAAAAAAQ";
+constexpr int steps_per_spare_cluster = 2500;
+
+// Observations leave these out, yet a reader that is out of range starts again from them.
+void check_bounds(const impl::FetchReply& reply, const LogView& log) {
+  const bool due =
+      reply.error == impl::ErrorCode::none || reply.error == impl::ErrorCode::offset_out_of_range;
+  expect(!due || (reply.log_start_offset == log.log_start_offset &&
+                  reply.log_end_offset == log.log_end_offset),
+         "a reply does not say where the log starts and ends");
+}
 
 class NativeTarget final : public Target {
  public:
@@ -60,6 +70,7 @@ class NativeTarget final : public Target {
   size_t boot_entries_ = 0;  // Metadata offsets are counted from the end of these.
   impl::FetchReply unheard_reply_;
   std::uint64_t strays_ = 0;
+  std::uint64_t spare_clusters_ = 0;
 };
 
 const Observation& NativeTarget::reset(const Settings& settings) {
@@ -100,6 +111,10 @@ const Observation& NativeTarget::step(const Step& step) {
   world_.observation.clear_replies();
   const size_t entries_before = metadata_.size();
   seed_chance(step);
+  if (world_.chance.one_in(steps_per_spare_cluster)) {
+    ++spare_clusters_;
+    try_spare_cluster(world_.settings, world_.chance);
+  }
   if (step.broker == no_broker) {
     take_cluster_step(step);
   } else {
@@ -128,6 +143,7 @@ ProbeCounts NativeTarget::probes() const {
       {"native-torn-batch-cut", counters.torn_tails},
       {"native-stray-message", strays_},
       {"native-disk-rehearsal", world_.rehearsals},
+      {"native-spare-cluster", spare_clusters_},
   };
 }
 
@@ -150,7 +166,8 @@ void NativeTarget::send_strays(const Step& step, Node& node) {
       send_stray_write(node, world_);
       break;
     case StepKind::fetch_serve:
-      send_stray_fetch(*nodes_[step.source], node.wires().fetch[step.source].request);
+      send_stray_fetch(*nodes_[step.source], node.wires().fetch[step.source].request,
+                       world_.chance);
       break;
     case StepKind::fetch_receive:
       send_stray_fetch_reply(node, step.source, world_);
@@ -317,6 +334,7 @@ void NativeTarget::take_broker_step(const Step& step, Node& node) {
 void NativeTarget::consume(Node& node, Offset offset) {
   require(node.replica().consume(offset, everything, unheard_reply_));
   show(unheard_reply_.error);
+  check_bounds(unheard_reply_, node.view());
   if (unheard_reply_.error != impl::ErrorCode::none) return;
   world_.observation.reply.high_watermark = narrow(unheard_reply_.high_watermark);
   world_.payloads.decode(unheard_reply_.batches, world_.observation.reply.batches);
@@ -338,6 +356,7 @@ void NativeTarget::serve_fetch(BrokerId source, const impl::FetchRequest& reques
   require(nodes_[source]->replica().serve_fetch(request, batches * batch_bytes, reply));
   observe(*nodes_[source]);
   show(reply.error);
+  check_bounds(reply, nodes_[source]->view());
   if (reply.error != impl::ErrorCode::none) return;
   Reply& shown = world_.observation.reply;
   if (reply.diverging) {
@@ -377,6 +396,8 @@ void NativeTarget::observe(Node& node) {
 void NativeTarget::observe_controller() {
   const impl::ClusterImage& image = controller_->image();
   const impl::SharedPartitionState state = image.partition(partition());
+  expect(std::ranges::is_sorted(state->isr) && std::ranges::is_sorted(state->elr),
+         "the ISR or the ELR is not in ascending order");
   ControllerView& view = world_.observation.controller;
   view = {{
       .leader = to_broker(state->leader),

@@ -11,7 +11,7 @@
 namespace tidemark::native {
 namespace {
 
-// A rehearsal costs as much as thirty steps. One follows this many changes to a disk, or far
+// A rehearsal costs as much as fifty steps. One follows this many changes to a disk, or far
 // fewer once a step has begun to destroy data, which is rare and where order matters most.
 constexpr int changes_per_rehearsal = 600;
 constexpr int destructive_changes_per_rehearsal = 30;
@@ -20,17 +20,6 @@ template <typename Part>
 Part& present(Part* part, BrokerId id, std::string_view lack) {
   if (part == nullptr) throw TargetFailure(fmt::format("b{} {}", id, lack));
   return *part;
-}
-
-impl::LogOptions log_options(const Settings& settings) {
-  // Every second batch is indexed, so that short logs exercise both the index and the scan after
-  // it.
-  impl::LogOptions options{.index_interval_bytes = batch_bytes};
-  if (settings.segment_batches > 0) {
-    options.segment_bytes = static_cast<std::uint32_t>(std::min<std::int64_t>(
-        std::int64_t{settings.segment_batches} * batch_bytes, options.segment_bytes));
-  }
-  return options;
 }
 
 }  // namespace

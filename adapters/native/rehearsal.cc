@@ -4,93 +4,78 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
+#include "tidemark/adapters/native/storage_calls.h"
 #include "tidemark/adapters/native/translate.h"
 
 namespace tidemark::native {
 namespace {
 
 using impl::Failure;
-using impl::Log;
 
-constexpr WriteId rehearsed_write = 30001;
 constexpr std::array companion_suffixes{".timeindex", ".txnindex", ".snapshot"};
-
-struct Call {
-  const char* name;
-  std::function<impl::Status(SpareMachine&)> make;
-};
-
-// Each call that a log with this content takes, with arguments that suit it.
-std::vector<Call> log_calls(const LogView& log, Chance& chance) {
-  const Epoch epoch =
-      (log.epoch_cache.empty() ? 0 : log.epoch_cache.back().epoch) + chance.below(2);
-  const Offset end = log.log_end_offset;
-  const Offset anywhere = chance.between(0, end + 1);
-  const Offset committed = chance.between(0, log.high_watermark);
-  const Offset readable = chance.between(log.segments.front(), end);
-  const auto append = [=](SpareMachine& machine) {
-    const std::span<char> batch = machine.payloads.encode(rehearsed_write, 1);
-    impl::stamp_batch(batch, end, epoch);
-    const impl::BytesView bytes(batch.data(), batch.size());
-    impl::BatchHeader header;
-    impl::check_batch(bytes, header);
-    return machine.log()->append(header, bytes);
-  };
-  const auto read = [=](SpareMachine& machine) {
-    impl::Bytes bytes;
-    impl::Status status = machine.log()->read(readable, {}, bytes);
-    expect(status.ok() || bytes.empty(), "a failed read returned bytes");
-    return status;
-  };
-  const auto on_log = [](auto member, auto... arguments) {
-    return [=](SpareMachine& machine) { return (machine.log()->*member)(arguments...); };
-  };
-  return {{"append", append},
-          {"read", read},
-          {"begin_epoch", on_log(&Log::begin_epoch, epoch)},
-          {"flush", on_log(&Log::flush)},
-          {"roll", on_log(&Log::roll)},
-          {"truncate", on_log(&Log::truncate, anywhere)},
-          {"reset", on_log(&Log::reset, anywhere)},
-          {"raise_start_offset", on_log(&Log::raise_start_offset, committed)},
-          {"expire_segments", on_log(&Log::expire_segments, anywhere)},
-          {"close", [](SpareMachine& machine) { return machine.logs().close(1); }}};
-}
-
-std::vector<Call> directory_calls() {
-  return {{"checkpoint", [](SpareMachine& machine) { return machine.logs().checkpoint(); }},
-          {"delete_log", [](SpareMachine& one) { return one.logs().delete_log(partition()); }},
-          {"open_log", [](SpareMachine& one) {
-             return one.logs().open_log({"b", 1}, "").status();
-           }}};
-}
 
 // Each mishap starts from a disk that has been recovered once, and holds a log.
 class Rehearsal {
  public:
-  Rehearsal(SpareMachine& machine, const LogView& log, Chance& chance)
-      : machine_(machine), log_(log), chance_(chance) {}
+  Rehearsal(SpareMachine& machine, Chance& chance) : machine_(machine), chance_(chance) {}
 
-  void fail_a_call();
-  void damage_indexes();
-  void damage_last_segment();
-  void remove_segments();
-  void add_foreign_files();
+  void run(LogChange step);
 
   std::string mishap = "a restart";
 
  private:
+  void make_a_call();
+  void fail_a_call();
+  void damage_indexes();
+  void damage_last_segment();
+  void damage_older_segment();
+  void damage_epochs();
+  void remove_one_segment();
+  void remove_segments();
+  void add_foreign_files();
+
   // Opens the log with all of it committed, so that retention has work to do.
   LogView reopen(SpareMachine& machine) const;
   Call draw_call(const LogView& log);
   void check_refuses_everything(const LogView& log);
 
   SpareMachine& machine_;
-  const LogView& log_;
   Chance& chance_;
+  LogView log_;
 };
+
+void Rehearsal::run(LogChange step) {
+  log_ = machine_.recover_from(step, chance_);
+  machine_.check_files(log_);
+  for (int left = chance_.below(5); left > 0 && !log_.segments.empty(); --left) make_a_call();
+  if (log_.segments.empty()) return;
+  if (chance_.one_in(2)) return fail_a_call();
+  const auto go_on = chance_.one_of({&Rehearsal::damage_indexes, &Rehearsal::damage_last_segment,
+                                     &Rehearsal::damage_older_segment, &Rehearsal::damage_epochs,
+                                     &Rehearsal::remove_one_segment, &Rehearsal::remove_segments,
+                                     &Rehearsal::add_foreign_files});
+  (this->*go_on)();
+}
+
+// Takes the log where steps seldom or never do, such as to a start offset inside a batch.
+void Rehearsal::make_a_call() {
+  machine_.log()->set_high_watermark(chance_.between(0, 2 * log_.log_end_offset));
+  read_outline(*machine_.log(), log_);
+  const Call call = draw_call(log_);
+  require(call.make(machine_));
+  log_ = machine_.read();
+  machine_.check_files(log_);
+  if (call.verify) call.verify(machine_);
+  if (call.idempotent) {
+    bool wrote = false;
+    machine_.disk.before_change = [&](bool /*destroys_data*/) { wrote = true; };
+    require(call.make(machine_));
+    machine_.disk.before_change = nullptr;
+    expect(!wrote, "the call wrote again when it was repeated");
+  }
+  if (machine_.closed()) log_ = machine_.recover_from({log_, log_}, chance_);
+}
 
 LogView Rehearsal::reopen(SpareMachine& machine) const {
   require(machine.open());
@@ -101,18 +86,20 @@ LogView Rehearsal::reopen(SpareMachine& machine) const {
 }
 
 Call Rehearsal::draw_call(const LogView& log) {
-  Call call = chance_.among(chance_.one_in(5) ? directory_calls() : log_calls(log, chance_));
-  mishap += fmt::format(" and {}", call.name);
+  Call call = chance_.one_in(6) ? directory_call(chance_.below(directory_call_count), chance_)
+                                : log_call(chance_.below(log_call_count), log, chance_);
+  mishap.append(", ").append(call.name);
   return call;
 }
 
 void Rehearsal::check_refuses_everything(const LogView& log) {
-  const uint64_t operations = machine_.disk.operations();
   LogView present = log;
   read_outline(*machine_.log(), present);
   present.segments = {present.log_end_offset};
-  for (const Call& call : log_calls(present, chance_)) {
-    expect(!call.make(machine_).ok() && machine_.disk.operations() == operations,
+  for (int kind = 0; kind < log_call_count; ++kind) {
+    const Call call = log_call(kind, present, chance_);
+    const uint64_t operations = machine_.disk.operations();
+    expect(!call.make(machine_).ok() && (!call.on_log || machine_.disk.operations() == operations),
            "a failed log went on taking calls");
   }
 }
@@ -120,7 +107,7 @@ void Rehearsal::check_refuses_everything(const LogView& log) {
 // A twin on a sound disk shows what the call should do.
 void Rehearsal::fail_a_call() {
   const bool full = chance_.one_in(3);
-  mishap = full ? "a full disk" : "an I/O error";
+  mishap += full ? ", a full disk" : ", an I/O error";
   SpareMachine twin(machine_.disk, machine_.options);
   reopen(twin);
   const LogView before = reopen(machine_);
@@ -142,22 +129,34 @@ void Rehearsal::fail_a_call() {
   disk.stop_failing();
   expect(full || status.ok() == (operations == 0), "the error was not reported");
 
-  if (machine_.log() != nullptr && !machine_.log()->healthy()) {
+  const auto& logs = machine_.logs().logs();
+  if (!std::ranges::all_of(logs, [](const auto& one) { return one.second->healthy(); })) {
     expect(!full || machine_.counters.log_resets > resets, "the log did not stay usable");
-    check_refuses_everything(before);
+    if (!machine_.log()->healthy()) check_refuses_everything(before);
+    machine_.recover_from({before, after}, chance_);
+    return;
+  }
+  if (!status.ok() && machine_.log() != nullptr && chance_.one_in(3)) {
+    mishap += ", close";
+    require(machine_.close());
+    if (call.on_log) machine_.check_files(machine_.read());
     machine_.recover_from({before, after}, chance_);
     return;
   }
   if (!status.ok()) require(call.make(machine_));
   expect(machine_.read() == after, "the call did not end as on a sound disk");
+  if (machine_.log() != nullptr && chance_.one_in(4)) {
+    mishap += ", delete_log";
+    return require(machine_.logs().delete_log(partition()));
+  }
   // Only a deletion that was repeated may not be durable yet.
   machine_.recover_from({machine_.log() != nullptr || status.ok() ? after : before, after},
                         chance_);
 }
 
 void Rehearsal::damage_indexes() {
-  mishap = "damaged indexes";
-  if (chance_.one_in(2)) require(machine_.logs().close(1));
+  mishap += ", damaged indexes";
+  if (chance_.one_in(2)) require(machine_.close());
   const auto files = machine_.log_files();
   for (const Offset base_offset : log_.segments) {
     const std::string name = impl::segment_file_name(base_offset, ".index");
@@ -175,7 +174,7 @@ void Rehearsal::damage_indexes() {
 }
 
 void Rehearsal::damage_last_segment() {
-  mishap = "a damaged batch";
+  mishap += ", a damaged batch";
   const auto files = machine_.log_files();
   const std::string name = impl::segment_file_name(log_.segments.back(), ".log");
   impl::Bytes bytes = require(impl::read_file(*files, name));
@@ -188,11 +187,13 @@ void Rehearsal::damage_last_segment() {
   const Batch& victim = log_.batches.end()[-batches_cut];
   // The checksum covers neither the epoch nor the offset. A gap is damage only past the recovery
   // point, since compaction leaves gaps below it.
-  constexpr int offset_byte = 6;
-  const int byte = victim.base_offset >= synced && chance_.one_in(3)
-                       ? offset_byte
-                       : chance_.between(first_checked_byte, batch_bytes - 1);
-  bytes.end()[byte - batches_cut * batch_bytes] ^= 1;
+  const std::span<char> batch = std::span(bytes).last(size_t{batch_bytes} * batches_cut);
+  if (chance_.one_in(3)) {
+    const int shift = victim.base_offset >= synced ? chance_.one_of({-1, 1}) : -1;
+    impl::stamp_batch(batch, victim.base_offset + shift, victim.leader_epoch);
+  } else {
+    batch[chance_.between(first_checked_byte, batch_bytes - 1)] ^= 1;
+  }
   require(impl::replace_file(*files, name, bytes));
 
   const impl::Status status = machine_.open();
@@ -206,8 +207,76 @@ void Rehearsal::damage_last_segment() {
          "the log was not cut at the damage");
 }
 
+// Opening does not look there, so it falls to the reads.
+void Rehearsal::damage_older_segment() {
+  mishap += ", damage to an older segment";
+  if (log_.segments.size() < 2) return;
+  require(machine_.logs().checkpoint());
+  const auto files = machine_.log_files();
+  const std::string name = impl::segment_file_name(log_.segments.front(), ".log");
+  impl::Bytes bytes = require(impl::read_file(*files, name));
+  const int victim = chance_.below(std::ssize(bytes) / batch_bytes);
+  if (chance_.one_in(2)) {
+    bytes.resize(victim * batch_bytes + chance_.between(1, batch_bytes - 1));
+  } else {
+    ++bytes[victim * batch_bytes + first_checked_byte];  // The format's version.
+  }
+  require(impl::replace_file(*files, name, bytes));
+  require(machine_.open());
+
+  const Offset first_lost = log_.batches[victim].base_offset;
+  for (const Batch& batch : log_.batches) {
+    if (batch.base_offset >= log_.segments[1]) return;
+    const impl::Status status = machine_.log()->read(batch.base_offset, {}, bytes);
+    std::vector<Batch> read;
+    machine_.payloads.decode(bytes, read);
+    const bool served = status.ok() && !read.empty() && read.front() == batch;
+    const bool refused = status.failure() == Failure::corrupt;
+    expect(
+        (served && batch.base_offset != first_lost) || (refused && batch.base_offset >= first_lost),
+        "a read gave neither its batch nor word of the damage");
+  }
+}
+
+void Rehearsal::damage_epochs() {
+  mishap += ", epochs out of order";
+  const auto stored = machine_.log()->epochs().entries();
+  if (stored.empty()) return;
+  if (chance_.one_in(2)) {
+    const Epoch earlier = chance_.between(0, stored.back().epoch);
+    require(machine_.log()->begin_epoch(earlier));
+    expect(machine_.log()->epochs().latest_epoch() == earlier, "a later epoch was kept");
+    return machine_.check_files(machine_.read());
+  }
+  std::vector<impl::EpochEntry> entries(stored.begin(), stored.end());
+  const int epoch_rise = chance_.between(-1, 1);
+  const int offset_rise = chance_.between(0, epoch_rise > 0 ? 0 : 1);
+  entries.push_back({stored.back().epoch + epoch_rise, stored.back().start_offset + offset_rise});
+  const std::string text = impl::format_epoch_checkpoint(entries);
+  require(impl::replace_file(*machine_.log_files(), impl::leader_epoch_file,
+                             chance_.one_in(4) ? "not a checkpoint" : text));
+  expect(machine_.open().failure() == Failure::corrupt, "the checkpoint was not refused");
+}
+
+// Without a recovery point, opening must check every segment and write its index anew.
+void Rehearsal::remove_one_segment() {
+  mishap += ", the loss of a segment and the recovery point";
+  if (log_.segments.size() < 2) return;
+  const auto files = machine_.log_files();
+  const Offset hole = log_.segments[chance_.between(1, narrow(std::ssize(log_.segments)) - 1)];
+  require(machine_.disk.root()->remove(impl::recovery_point_file));
+  require(files->remove(impl::segment_file_name(hole, ".log")));
+  require(files->remove(impl::segment_file_name(hole, ".index")));
+  require(impl::replace_file(*files, impl::segment_file_name(log_.segments[0], ".index"), "stale"));
+  require(machine_.open());
+  const LogView log = machine_.read();
+  expect(log.log_end_offset == std::max(hole, log_.log_start_offset),
+         "the log was not cut at the hole");
+  machine_.check_files(log);
+}
+
 void Rehearsal::remove_segments() {
-  mishap = "the loss of every segment file";
+  mishap += ", the loss of every segment file";
   const auto files = machine_.log_files();
   for (const Offset base_offset : log_.segments) {
     require(files->remove(impl::segment_file_name(base_offset, ".log")));
@@ -219,8 +288,8 @@ void Rehearsal::remove_segments() {
 
 // Kafka derives files from each segment, which are wrong once the segment changes.
 void Rehearsal::add_foreign_files() {
-  mishap = "other programs' files";
-  const auto files = machine_.log_files();
+  mishap += ", other programs' files";
+  auto files = machine_.log_files();
   const char* const suffix = chance_.among(companion_suffixes);
   for (const Offset base_offset : log_.segments) {
     require(impl::replace_file(*files, impl::segment_file_name(base_offset, suffix), ""));
@@ -232,13 +301,17 @@ void Rehearsal::add_foreign_files() {
   require(machine_.disk.root()->open_directory(no_log, impl::OpenMode::create));
 
   machine_.counters = {};
+  const size_t logs = machine_.logs().logs().size();
   const LogView before = reopen(machine_);
-  expect(machine_.logs().logs().size() == 1, "a directory was mistaken for a log");
-  const size_t unchecked = before.segments.size() - machine_.counters.segments_recovered;
+  expect(machine_.logs().logs().size() == logs, "a directory was mistaken for a log");
+  // Each other log has one segment.
+  const size_t unchecked =
+      before.segments.size() + (logs - 1) - machine_.counters.segments_recovered;
   require(draw_call(before).make(machine_));
   const LogView called = machine_.read();
   const LogView after = machine_.recover_from({called, called}, chance_);
   if (after.segments.empty()) return;
+  files = machine_.log_files();
 
   for (size_t index = 0; index < before.segments.size(); ++index) {
     const Offset base_offset = before.segments[index];
@@ -255,16 +328,9 @@ void Rehearsal::add_foreign_files() {
 void rehearse(const impl::SimulatedDisk& copy, const impl::LogOptions& options, LogChange step,
               Chance& chance) {
   SpareMachine machine(copy, options);
-  LogView log;
-  Rehearsal rehearsal(machine, log, chance);
+  Rehearsal rehearsal(machine, chance);
   try {
-    log = machine.recover_from(step, chance);
-    if (log.segments.empty()) return;
-    const auto go_on = chance.one_of({&Rehearsal::fail_a_call, &Rehearsal::fail_a_call,
-                                      &Rehearsal::fail_a_call, &Rehearsal::fail_a_call,
-                                      &Rehearsal::damage_indexes, &Rehearsal::damage_last_segment,
-                                      &Rehearsal::remove_segments, &Rehearsal::add_foreign_files});
-    (rehearsal.*go_on)();
+    rehearsal.run(step);
   } catch (const TargetFailure& failure) {
     throw TargetFailure(
         fmt::format("on a copy of the disk from the middle of this step, after {}: {}",

@@ -6,8 +6,9 @@
 
 namespace tidemark::native {
 
-// Recovers the copy, then puts it through one more mishap: a failing or full disk, damage, or
-// another program's files. Throws TargetFailure if the library breaks a promise of docs/library.md.
+// Recovers the copy, makes a few calls, then puts it through a mishap: a failing or full disk,
+// damage, or another program's files. Throws TargetFailure if the library breaks a promise of
+// docs/library.md.
 void rehearse(const impl::SimulatedDisk& copy, const impl::LogOptions& options, LogChange step,
               Chance& chance);
 

@@ -44,10 +44,98 @@ void check_recovered(const LogView& log, LogChange change, bool power_lost) {
   }
 }
 
+impl::Offset row_of(impl::Directory& root, std::string_view checkpoint) {
+  impl::OffsetCheckpoint stored(root, checkpoint);
+  require(stored.load());
+  return stored.get(partition());
+}
+
+bool exists(const std::vector<std::string>& names, std::string_view name) {
+  return std::binary_search(names.begin(), names.end(), name);
+}
+
+void check_segment(impl::Directory& files, const LogView& log, size_t segment, bool closed) {
+  const bool last = segment + 1 == log.segments.size();
+  const Offset base = log.segments[segment];
+  const Offset end = last ? log.log_end_offset : log.segments[segment + 1];
+  impl::OffsetIndex index;
+  std::uint64_t bytes = 0;
+  std::uint64_t flushed_bytes = 0;
+  for (const Batch& batch : log.batches) {
+    if (batch.base_offset < base || batch.base_offset >= end) continue;
+    if (bytes > 0 && bytes / batch_bytes % 2 == 0) index.add(batch.end_offset() - 1 - base, bytes);
+    bytes += batch_bytes;
+    if (batch.end_offset() <= log.flushed_offset) flushed_bytes = bytes;
+  }
+  const auto file =
+      require(files.open_file(impl::segment_file_name(base, ".log"), impl::OpenMode::existing));
+  expect(file->size() >= flushed_bytes, "flushed batches are not durable");
+  // A torn tail may come back, since recovery cuts it again.
+  expect(file->size() < bytes + batch_bytes, "a truncation is not durable");
+
+  auto stored = impl::read_file(files, impl::segment_file_name(base, ".index"));
+  const bool right = stored.ok() && *stored == index.format();
+  expect(right || (last ? !closed : !stored.ok()), "an index does not describe its segment");
+}
+
+void check_epochs(impl::Directory& files, std::span<const impl::EpochEntry> entries) {
+  auto text = impl::read_file(files, impl::leader_epoch_file);
+  expect(text.ok() ? *text == impl::format_epoch_checkpoint(entries) : entries.empty(),
+         "the leader epochs are not durable");
+}
+
 }  // namespace
+
+const impl::TopicPartition& neighbour() {
+  static const impl::TopicPartition name{"a-neighbour", 12};
+  return name;
+}
+
+impl::Status SpareMachine::close() {
+  TIDEMARK_TRY(logs_->close(1));
+  closed_ = true;
+  return {};
+}
+
+impl::Offset SpareMachine::stored_offset(std::string_view checkpoint) {
+  return row_of(*disk.root(), checkpoint);
+}
+
+void SpareMachine::check_files(const LogView& view) const {
+  impl::SimulatedDisk cold(disk);
+  cold.lose_power();
+  const auto root = cold.root();
+  const std::vector<std::string> names = require(root->list());
+  expect(exists(names, impl::clean_shutdown_file) == closed_,
+         "the marker does not tell whether the logs are closed");
+  for (const impl::TopicPartition& name : {partition(), neighbour()}) {
+    expect(exists(names, impl::partition_directory_name(name)) == logs_->logs().contains(name),
+           "the logs that are open are not those on disk");
+  }
+  if (view.segments.empty()) return;
+
+  const impl::Offset start = row_of(*root, impl::log_start_offset_file);
+  expect(std::max<impl::Offset>(start, view.segments.front()) == view.log_start_offset,
+         "the log start offset is not durable");
+  expect(row_of(*root, impl::recovery_point_file) <= view.flushed_offset,
+         "the stored recovery point vouches for too much");
+  const auto files = require(
+      root->open_directory(impl::partition_directory_name(partition()), impl::OpenMode::existing));
+  check_epochs(*files, logs_->logs().at(partition())->epochs().entries());
+  for (size_t segment = 0; segment < view.segments.size(); ++segment) {
+    check_segment(*files, view, segment, closed_);
+  }
+  for (const std::string& name : require(files->list())) {
+    const auto base = name.ends_with(".index") ? impl::parse_segment_file_name(name, ".index")
+                                               : impl::parse_segment_file_name(name, ".log");
+    expect(!base || std::binary_search(view.segments.begin(), view.segments.end(), *base),
+           "a removed segment has left a file");
+  }
+}
 
 impl::Status SpareMachine::open() {
   logs_.reset();
+  closed_ = false;
   auto opened = impl::LogDirectory::open(disk.root(), options, counters);
   if (opened.ok()) logs_ = std::move(*opened);
   return opened.status();

@@ -16,6 +16,9 @@ struct LogChange {
   const LogView& after;
 };
 
+// A second log, which a rehearsal may create.
+const impl::TopicPartition& neighbour();
+
 class SpareMachine {
  public:
   SpareMachine(const impl::SimulatedDisk& original, const impl::LogOptions& log_options)
@@ -23,8 +26,12 @@ class SpareMachine {
 
   // As a new process, after the crash of the last.
   impl::Status open();
+  impl::Status close();
+  bool closed() const { return closed_; }
   // Any part of what was appended to each file since its last sync may stay.
   void lose_power(Chance& chance);
+
+  impl::Offset stored_offset(std::string_view checkpoint);
 
   impl::LogDirectory& logs() { return *logs_; }
   // Null if the disk has none.
@@ -33,6 +40,9 @@ class SpareMachine {
 
   // Reads every batch by its offset. Throws TargetFailure if the log is not whole.
   LogView read();
+  // Throws TargetFailure unless a power loss now would leave the files that Kafka expects of this
+  // log: its segments as far as they are flushed, their indexes, its epochs and its start offset.
+  void check_files(const LogView& view) const;
   // Restarts, perhaps after a power loss or an I/O error in a first attempt. Throws TargetFailure
   // unless the log then holds all that the change left alone and was durable, and nothing that is
   // from neither side of it.
@@ -45,6 +55,7 @@ class SpareMachine {
 
  private:
   std::unique_ptr<impl::LogDirectory> logs_;
+  bool closed_ = false;
 };
 
 }  // namespace tidemark::native

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tidemark/adapters/native/translate.h"
+#include "tidemark/impl/storage/big_endian.h"
 
 namespace tidemark::native {
 namespace {
@@ -29,6 +30,14 @@ impl::Bytes stray_batch(World& world) {
 
 void flip_checked_bit(impl::Bytes& batch, Chance& chance) {
   batch[chance.between(first_checked_byte, batch_bytes - 1)] ^= 1;
+}
+
+// Under a checksum that fits.
+void miscount_records(impl::Bytes& batch) {
+  constexpr size_t checksum_position = 17;
+  ++batch[impl::batch_header_size - 1];
+  const impl::BytesView checked = impl::BytesView(batch).substr(checksum_position + 4);
+  impl::store_big_endian(batch.data() + checksum_position, impl::crc32c(checked));
 }
 
 // One that the controller would accept: the leader keeps only itself.
@@ -170,6 +179,8 @@ void send_stray_write(Node& node, World& world) {
   impl::Bytes batch = stray_batch(world);
   if (world.chance.one_in(2)) {
     flip_checked_bit(batch, world.chance);
+  } else if (world.chance.one_in(3)) {
+    miscount_records(batch);
   } else {
     batch.resize(world.chance.one_of({0, world.chance.below(batch_bytes), batch_bytes + 1}));
   }
@@ -179,11 +190,21 @@ void send_stray_write(Node& node, World& world) {
          "a malformed batch was not refused once, as corrupt");
 }
 
-void send_stray_fetch(Node& source, impl::FetchRequest request) {
-  request.replica = stranger;
+void send_stray_fetch(Node& source, impl::FetchRequest request, Chance& chance) {
+  const char* flaw = "a broker that is no replica was served";
+  if (chance.one_in(3)) {
+    request.replica = stranger;
+  } else if (chance.one_in(2)) {
+    request.last_fetched_epoch = request.leader_epoch + 1;
+    flaw = "a follower with records of a later epoch was served";
+  } else {
+    request.last_fetched_epoch = impl::unknown;
+    request.offset = source.view().log_end_offset + 1;
+    flaw = "a fetch beyond the end of the log was served";
+  }
   impl::FetchReply reply;
   require(source.replica().serve_fetch(request, batch_bytes, reply));
-  expect(reply.error != none && reply.batches.empty(), "a broker that is no replica was served");
+  expect(reply.error != none && reply.batches.empty(), flaw);
 }
 
 void send_stray_fetch_reply(Node& node, BrokerId source, World& world) {
@@ -191,6 +212,11 @@ void send_stray_fetch_reply(Node& node, BrokerId source, World& world) {
   auto& [request, reply] = node.wires().fetch[source];
   if (follower == nullptr) return;
   require(follower->receive(stranger, request, {.diverging = impl::EpochEnd{0, 0}}));
+  // The leader's log has changed since it refused, and now meets this one.
+  require(follower->receive(source, request,
+                            {.error = offset_out_of_range,
+                             .log_start_offset = request.offset,
+                             .log_end_offset = request.offset}));
   if (reply.error != none || reply.diverging) return;
 
   impl::Bytes batch = stray_batch(world);

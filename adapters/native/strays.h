@@ -9,7 +9,7 @@
 namespace tidemark::native {
 
 void send_stray_write(Node& node, World& world);
-void send_stray_fetch(Node& source, impl::FetchRequest request);
+void send_stray_fetch(Node& source, impl::FetchRequest request, Chance& chance);
 // Comes before the real reply, to which it may add a tail that must be ignored.
 void send_stray_fetch_reply(Node& node, BrokerId source, World& world);
 // Comes before the real reply to a proposal, and must bring the same request again.

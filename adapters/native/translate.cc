@@ -1,5 +1,7 @@
 #include "tidemark/adapters/native/translate.h"
 
+#include <algorithm>
+
 namespace tidemark::native {
 
 const impl::TopicPartition& partition() {
@@ -59,6 +61,18 @@ Error to_error(impl::ErrorCode code) {
 impl::Acks from_acks(Acks acks) {
   if (acks == Acks::all) return impl::Acks::all;
   return acks == Acks::leader ? impl::Acks::leader : impl::Acks::none;
+}
+
+impl::LogOptions log_options(const Settings& settings) {
+  // Every second batch is indexed, and recovery's buffer ends inside every third, so that short
+  // logs take the paths of long ones.
+  impl::LogOptions options{.index_interval_bytes = batch_bytes,
+                           .scan_buffer_bytes = batch_bytes * 5 / 2};
+  if (settings.segment_batches > 0) {
+    options.segment_bytes = static_cast<std::uint32_t>(std::min<std::int64_t>(
+        std::int64_t{settings.segment_batches} * batch_bytes, options.segment_bytes));
+  }
+  return options;
 }
 
 void read_outline(const impl::Log& log, LogView& view) {

@@ -11,6 +11,7 @@ namespace tidemark::native {
 
 // The cluster's one partition.
 const impl::TopicPartition& partition();
+inline constexpr std::string_view topic_id = "AAAAAAAAAAIAAAAAAAAAAQ";
 
 inline void expect(bool holds, const char* otherwise) {
   if (!holds) throw TargetFailure(otherwise);
@@ -35,6 +36,7 @@ BrokerSet to_set(const impl::BrokerList& brokers);
 ReplicaList to_list(const impl::BrokerList& brokers);
 Error to_error(impl::ErrorCode code);
 impl::Acks from_acks(Acks acks);
+impl::LogOptions log_options(const Settings& settings);
 // Sets every field but the batches.
 void read_outline(const impl::Log& log, LogView& view);
 

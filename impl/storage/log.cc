@@ -103,7 +103,7 @@ Status Log::truncate(Offset offset) {
 
   // The checkpoints move first, lest they vouch for whatever is written here next. A recovery point
   // right at the cut also makes the next process sync it, should this one die before it has.
-  if (recovery_point_ < new_end) TIDEMARK_TRY(flush());
+  TIDEMARK_TRY(flush());
   TIDEMARK_TRY(unless_full(context_.recovery_points.store(partition_, new_end)));
   const Offset new_start = std::min(start_offset_, new_end);
   TIDEMARK_TRY(unless_full(context_.log_start_offsets.store(partition_, new_start)));

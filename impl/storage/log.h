@@ -21,6 +21,8 @@ namespace tidemark::impl {
 struct LogOptions {
   uint32_t segment_bytes = 1 << 30;
   uint32_t index_interval_bytes = 4096;
+  // How much of a segment recovery reads at a time. At least a batch's header.
+  uint32_t scan_buffer_bytes = 1 << 16;
 };
 
 // What the logs of one log directory share. It must outlive them.

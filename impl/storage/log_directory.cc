@@ -59,9 +59,9 @@ LogDirectory::LogDirectory(std::unique_ptr<Directory> root, LogOptions options,
 Status LogDirectory::load() {
   auto names = root_->list();
   TIDEMARK_TRY(names);
-  if (names->empty()) return {};
   // The last process may have died before syncing a name that this one is about to rely on.
   TIDEMARK_TRY(root_->sync());
+  if (names->empty()) return {};
   TIDEMARK_TRY(context_.high_watermarks.load());
   TIDEMARK_TRY(context_.recovery_points.load());
   TIDEMARK_TRY(context_.log_start_offsets.load());

@@ -19,7 +19,8 @@ Log::Log(std::unique_ptr<Directory> directory, TopicPartition partition, LogCont
     : partition_(std::move(partition)),
       context_(context),
       segment_context_{std::move(directory), context.options.index_interval_bytes,
-                       context.counters} {
+                       context.options.scan_buffer_bytes, context.counters} {
+  TIDEMARK_IMPL_ASSERT(context.options.scan_buffer_bytes >= batch_header_size);
   TIDEMARK_IMPL_ASSERT(context.options.segment_bytes <= std::numeric_limits<int32_t>::max());
 }
 
@@ -30,8 +31,6 @@ Status Log::load(LastShutdown last_shutdown) {
   recovery_point_ = context_.recovery_points.get(partition_);
 
   if (segments_.empty()) {
-    epochs_.drop_from(0);
-    TIDEMARK_TRY(epochs_.store(directory()));
     TIDEMARK_TRY(add_segment(start_offset_));
     end_offset_ = start_offset_;
   } else {

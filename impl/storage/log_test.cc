@@ -296,6 +296,18 @@ TEST(Recovery, marker_counts_once) {
   EXPECT_EQ(machine.logs->clean_shutdown_epoch(), unknown);
 }
 
+TEST(Recovery, marker_counts_once_in_a_directory_without_logs) {
+  SimulatedDisk disk;
+  StorageCounters counters;
+  const auto open = [&] { return must(LogDirectory::open(disk.root(), {}, counters)); };
+  must(open()->close(9));
+  // As a process leaves it that dies between removing the marker and syncing.
+  must(disk.root()->remove(clean_shutdown_file));
+  open();
+  disk.lose_power();
+  EXPECT_EQ(open()->clean_shutdown_epoch(), unknown);
+}
+
 TEST(Recovery, drops_kafkas_derived_files_for_segments_that_change) {
   Machine machine({.segment_bytes = small_batch});
   machine.append_each("abc");

@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t name_digits = 20;
 constexpr Offset any_gaps = std::numeric_limits<Offset>::max();
-constexpr uint64_t scan_chunk_bytes = 1 << 16;
 
 }  // namespace
 
@@ -77,7 +76,7 @@ Result<SegmentScan> Segment::scan_from(uint64_t position, Offset gaps_end) {
     BatchHeader header;
     const BatchState state = check_batch(ahead, header);
     if (state == BatchState::torn && ahead.size() < left && header.size <= left) {
-      chunk.resize(std::min(left, std::max<uint64_t>(header.size, scan_chunk_bytes)));
+      chunk.resize(std::min<uint64_t>(left, std::max(header.size, context_->scan_buffer_bytes)));
       TIDEMARK_TRY(file_->read(place.position, chunk));
       ahead = chunk;
       continue;

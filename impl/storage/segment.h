@@ -22,6 +22,7 @@ std::optional<Offset> parse_segment_file_name(std::string_view name, std::string
 struct SegmentContext {
   std::unique_ptr<Directory> directory;
   uint32_t index_interval_bytes;
+  uint32_t scan_buffer_bytes;
   StorageCounters& counters;
 };
 

@@ -57,7 +57,11 @@ Walk walk(const Guards& guards, const Statements<Concrete>& statements, int runs
     if (name == "floor" || name == "min_isr") return pick(1 + pick(4));
     return pick(walk_scope[kind]);
   };
-  state.set_argument = [&](const char*) { return (random() | random()) % 8; };
+  state.set_argument = [&](const char*) {
+    // The union of two sets, since most steps need a large one.
+    const auto some = random();
+    return (some | random()) % 8;
+  };
   const auto steps = open_steps<Concrete>(guards);
   Walk result;
   for (int run = 0; run < runs; ++run) {

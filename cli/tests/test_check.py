@@ -1,7 +1,5 @@
 """`check`, `replay`, `shrink` and `list`, as a user runs them."""
 
-# mypy: allow-untyped-defs, allow-untyped-calls
-
 import json
 import os
 import shlex

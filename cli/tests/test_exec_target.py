@@ -1,7 +1,5 @@
 """`--target exec:COMMAND` from end to end, with the example and with targets that misbehave."""
 
-# mypy: allow-untyped-defs, allow-untyped-calls
-
 import json
 import os
 import re

@@ -146,7 +146,7 @@ class AdvicePage {
     const Remedy& remedy = *advice_.remedy;
     section.facts = {{"set", joined(remedy.changes, " ")},
                      {"helps with", listed(remedy.cured)},
-                     {"still loses on", listed(remedy.still_lossy)},
+                     {"still loses on", listed(remedy.still_lossy) + ", races aside"},
                      {"newly stops writes on", listed(remedy.newly_stopped)},
                      {"checked", fmt::format("on every fault, with the stored losses and {}",
                                              counted(remedy.runs, "run"))}};

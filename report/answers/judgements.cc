@@ -54,7 +54,7 @@ Page judgements_page(const std::vector<Judgement>& judgements) {
   Page page{"tidemark claims", verdict_of(judgements), headline(judgements)};
   for (const Judgement& judgement : judgements) {
     const Claim& claim = judgement.claim;
-    Section section{.title = std::string(claim.statement),
+    Section section{.title = fmt::format("\"{}\"", claim.statement),
                     .heading = {"claim", std::string(claim.id)},
                     .rows = {{{"verdict", Tone::quiet}, truth_cell(judgement)},
                              {{"why", Tone::quiet}, {std::string(claim.why)}}}};

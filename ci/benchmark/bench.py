@@ -82,13 +82,13 @@ def speed(measure: Callable[[int], Timed]) -> float:
     return median(measure(seed).steps_per_second for seed in range(1, REPEATS + 1))
 
 
-def check_speed(target: str, runs: int, steps: int = DEFAULT_STEPS) -> float:
+def check(target: str, seed: int, runs: int, steps: int = DEFAULT_STEPS) -> Timed:
     flags = ["--target", target, "--runs", str(runs), "--steps", str(steps)]
-    return speed(lambda seed: tidemark("check", *flags, "--seed", str(seed)))
+    return tidemark("check", *flags, "--seed", str(seed))
 
 
 def model(_: Flags) -> Iterator[Figure]:
-    own = check_speed("model", 40_000)
+    own = speed(lambda seed: check("model", seed, 40_000))
     stock = speed(lambda seed: stock_rapidcheck(seed, 4000))
     yield Figure("`--target model`", own, " steps/s", at_least=2e6)
     yield Figure("Stock `rc::state::check` over the same model", stock, " steps/s")
@@ -96,14 +96,21 @@ def model(_: Flags) -> Iterator[Figure]:
 
 
 def native(_: Flags) -> Iterator[Figure]:
-    yield Figure("`--target native`", check_speed("native", 10_000), " steps/s", at_least=2e5)
+    own = speed(lambda seed: check("native", seed, 10_000))
+    yield Figure("`--target native`", own, " steps/s", at_least=2e5)
 
 
 def long_runs(_: Flags) -> Iterator[Figure]:
     # Both stay within a campaign's first block, whose runs all start afresh and take every step.
+    # They take turns, so that a change in the machine's load meets both.
     for target in ("model", "native"):
-        ratio = check_speed(target, 2000) / check_speed(target, 200, 10 * DEFAULT_STEPS)
-        yield Figure(f"Cost of a `{target}` step in runs 10 times as long", ratio, " times", at_most=1.5)
+        ratio = median(
+            check(target, seed, 2000).steps_per_second
+            / check(target, seed, 200, 10 * DEFAULT_STEPS).steps_per_second
+            for seed in range(1, 2 * REPEATS + 2)
+        )
+        measure = f"Cost of a `{target}` step in runs 10 times as long"
+        yield Figure(measure, ratio, " times", at_most=1.5)
 
 
 def hunt(bug: str, seeds: int) -> Hunt:

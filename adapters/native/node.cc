@@ -15,6 +15,8 @@ namespace {
 // fewer once a step has begun to destroy data, which is rare and where order matters most.
 constexpr int changes_per_rehearsal = 600;
 constexpr int destructive_changes_per_rehearsal = 30;
+// In batches, of which a segment counts as three.
+constexpr int small_log_size = 20;
 
 template <typename Part>
 Part& present(Part* part, BrokerId id, std::string_view lack) {
@@ -124,7 +126,10 @@ void Node::observe() {
 void Node::maybe_copy_disk(bool destroys_data) {
   step_destroys_data_ |= destroys_data;
   const int odds = step_destroys_data_ ? destructive_changes_per_rehearsal : changes_per_rehearsal;
-  if (world_.booting || !world_.chance.one_in(odds)) return;
+  // A large log costs more to rehearse on, and would slow long runs down.
+  const auto size = (std::ssize(view_.batches) + 3 * std::ssize(view_.segments)) / small_log_size;
+  const auto rarity = narrow(1 + std::min<std::int64_t>(size * size, 1000));
+  if (world_.booting || !world_.chance.one_in(odds * rarity)) return;
   disk_copy_.emplace(*drive_->simulated());
   log_before_ = view_;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstring>
 #include <type_traits>
 
 namespace tidemark {
@@ -42,6 +43,16 @@ std::string value_text(const std::vector<Item>& items) {
 
 std::string value_text(const PerBroker<std::int32_t>& numbers) {
   return list_text(numbers.values, [](std::int32_t number) { return value_text(number); });
+}
+
+bool same(const auto& one, const auto& other) { return one == other; }
+
+// Lock step compares every log after every step, so this is what long runs pay for.
+template <typename Item>
+requires std::has_unique_object_representations_v<Item>
+bool same(const std::vector<Item>& one, const std::vector<Item>& other) {
+  return one.size() == other.size() &&
+         (one.empty() || std::memcmp(one.data(), other.data(), one.size() * sizeof(Item)) == 0);
 }
 
 }  // namespace
@@ -146,7 +157,7 @@ std::optional<Difference> first_difference(const Observation& left, const Observ
   std::optional<Difference> found;
   const auto compare = [&](const auto& one, const auto& other, BrokerId broker) {
     return [&found, &one, &other, fields, broker](Field field, auto member) {
-      if (!(one.*member == other.*member) && !found && fields.contains(field)) {
+      if (!same(one.*member, other.*member) && !found && fields.contains(field)) {
         found = Difference{field, broker};
       }
     };

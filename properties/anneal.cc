@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "tidemark/properties/variation.h"
 #include "tidemark/shrinkers/edits.h"
@@ -12,21 +13,26 @@
 namespace tidemark {
 namespace {
 
-constexpr int regrowth_percent = 15;  // of the work
-constexpr int leap_percent = 70;      // of the other rounds; the rest are walks
+constexpr int regrowth_percent = 12;  // of the work
+constexpr int leap_percent = 65;      // of the other rounds; the rest are walks
 constexpr int climb_percent = 50;     // that a walk accepts one more step
 constexpr std::size_t climb_steps_max = 5;
 constexpr std::size_t leap_steps_max = 10;
-constexpr std::size_t variations_per_step = 10;  // in a round
-// A story that is a tenth longer gets half as many rounds.
-constexpr int length_weight = 7;
+constexpr std::size_t variations_per_step = 12;  // in a round
+constexpr int setting_changes = 8;               // before a round
+constexpr int regrown_steps_least = 40;
+// A story that is 8% longer gets half as many rounds.
+constexpr int length_weight = 9;
+// A `settle` has hundreds of steps, which would leave its runs too few variations.
+constexpr std::uint64_t settling_discount = 16;
 
-// How many steps to take without success before giving up. A long result is both harder to read
-// and less likely to be the shortest, so it is worth much more time.
+// How much work to do without success before giving up. A long result is both harder to read and
+// less likely to be the shortest, so it is worth much more.
 std::uint64_t fruitless_work_max(std::size_t length) {
-  constexpr std::size_t readable = 15;
-  const std::size_t base = std::min(length, readable);
-  return std::uint64_t{2000} * base * base << std::min<std::size_t>(length - base, 3);
+  if (length <= 3) return 20'000 * length;
+  if (length <= 10) return 180'000;
+  if (length <= 15) return 1'600 * length * length;
+  return 1'500'000;
 }
 
 // The size of the cluster, and the kinds of step.
@@ -36,6 +42,19 @@ Story story_of(const Case& run) {
   StepKinds kinds;
   for (const Step& step : run.steps) kinds.insert(step.kind);
   return {run.settings.brokers, run.settings.replication_factor, kinds.bits()};
+}
+
+// Tells runs apart by who does what, not by their arguments.
+std::uint64_t outline_of(const Case& run) {
+  std::uint64_t hash = 0;
+  const auto add = [&](int value) { hash = Dice(hash + value).bits(); };
+  add(run.settings.brokers);
+  add(run.settings.replication_factor);
+  add(run.settings.min_insync_replicas);
+  add(run.settings.eligible_leader_replicas ? 1 : 0);
+  for (const Step& step : run.steps)
+    add(step.broker * step_kind_count + static_cast<int>(step.kind));
+  return hash;
 }
 
 struct Telling {
@@ -62,14 +81,14 @@ bool contains(const Schedule& run, const Schedule& theme) {
 
 class Annealer {
  public:
-  Annealer(const Case& failing, const Goal& goal, Runner& runner)
-      : goal_(goal), runner_(runner), start_(runner.counts().steps), best_(failing) {
+  Annealer(const Case& failing, const Goal& goal, Runner& runner, Dice& dice)
+      : goal_(goal), runner_(runner), start_(runner.counts().steps), dice_(dice), best_(failing) {
     keep(failing);
   }
 
   Case run(int patience) {
     std::uint64_t regrowth_work = 0;
-    while (best_.steps.size() > 1 && !must_stop() &&
+    while (best_.steps.size() > 1 && !goal_.must_stop() &&
            (work() - improved_at_) * 100 < fruitless_work_max(best_.steps.size()) * patience) {
       if (const std::uint64_t before = work(); regrowth_work * 100 < before * regrowth_percent) {
         regrow();
@@ -84,9 +103,16 @@ class Annealer {
   }
 
  private:
-  std::uint64_t work() const { return runner_.counts().steps - start_ + runs_; }
-  bool must_stop() const { return goal_.options.must_stop && goal_.options.must_stop(); }
+  std::uint64_t work() const {
+    return written_steps_ + (runner_.counts().steps - start_) / settling_discount;
+  }
   Case last_run() const { return {runner_.settings(), runner_.taken()}; }
+
+  // Call once after each run.
+  bool last_run_fails() {
+    written_steps_ += runner_.taken().size() + 1;
+    return goal_.is_met(runner_);
+  }
 
   void keep(const Case& failing) {
     Telling& known = stories_.try_emplace(story_of(failing), Telling{failing}).first->second;
@@ -101,13 +127,20 @@ class Annealer {
     const auto cost = [](const auto& entry) { return entry.second.cost(); };
     Telling& chosen = std::ranges::min_element(stories_, {}, cost)->second;
     ++chosen.rounds;
-    return chosen.run;
+    // A setting that makes no difference to this story may be what a shorter one needs.
+    Case theme = chosen.run;
+    for (int left = setting_changes; left > 0; --left) {
+      adopt(theme, with_other_settings(dice_, theme));
+    }
+    return theme;
   }
 
   bool variation_fails(const Case& theme, Variation variation) {
-    ++runs_;
-    return !must_stop() && play_variation(dice_, goal_, theme, variation, runner_) &&
-           goal_.is_met(runner_);
+    if (!goal_.must_stop() && play_variation(dice_, goal_, theme, variation, runner_)) {
+      return last_run_fails();
+    }
+    ++written_steps_;
+    return false;
   }
 
   // Many small changes in a row, each to a run that still fails and may be a little longer.
@@ -132,59 +165,84 @@ class Annealer {
     }
   }
 
-  // Lets the generator go on from some point of the best run.
+  // Lets the generator start afresh, or go on from some point of the best run.
   void regrow() {
-    ++runs_;
     const int length = static_cast<int>(best_.steps.size());
-    const int kept = dice_.below(length);
-    runner_.play(best_.settings, {best_.steps.begin(), best_.steps.begin() + kept});
+    if (dice_.percent(50)) {
+      runner_.start(draw_settings(dice_, goal_.scope));
+    } else {
+      runner_.play(best_.settings,
+                   {best_.steps.begin(), best_.steps.begin() + dice_.below(length)});
+    }
     Scope scope = goal_.scope;
     if (best_.steps.back().kind == StepKind::settle) scope.steps.insert(StepKind::settle);
-    generate_steps(dice_, scope, 3 * length - kept, runner_);
-    if (goal_.is_met(runner_)) keep(trimmed(last_run()));
+    const int kept = static_cast<int>(runner_.taken().size());
+    generate_steps(dice_, scope, std::max(regrown_steps_least, 3 * length) - kept, runner_);
+    if (last_run_fails()) keep(trimmed(last_run()));
   }
 
   // The cheapest of the passes: they run thousands of times here.
   Case trimmed(Case run) {
-    for (std::size_t before = 0; before != run.steps.size();) {
-      before = run.steps.size();
-      for (BrokerId id = run.settings.brokers; id > 0; --id) {
-        adopt(run, shrinkers::without_broker(run, id));
-      }
-      if (before > best_.steps.size() + climb_steps_max) remove_spans(run, 3);
-      remove_spans(run, 1);
-    }
+    if (was_trimmed(run)) return run;
+    remove_brokers(run);
+    if (run.steps.size() > best_.steps.size() + climb_steps_max) remove_round_trips(run);
+    remove_single_steps(run);
+    if (remove_brokers(run)) remove_single_steps(run);
+    trimmed_.insert(outline_of(run));
     return run;
   }
 
-  void remove_spans(Case& run, std::size_t span) {
+  bool was_trimmed(const Case& run) const { return trimmed_.contains(outline_of(run)); }
+
+  bool remove_brokers(Case& run) {
+    const int before = run.settings.brokers;
+    for (BrokerId id = before; id > 0; --id) adopt(run, shrinkers::without_broker(run, id));
+    return run.settings.brokers < before;
+  }
+
+  void remove_round_trips(Case& run) {
+    constexpr std::size_t span = 3;
     for (std::size_t index = 0; index + span < run.steps.size();) {
       if (!adopt(run, shrinkers::without_range(run, index, index + span))) ++index;
     }
   }
 
+  // Circles backwards from a random place, since which steps stay depends on the order.
+  void remove_single_steps(Case& run) {
+    auto index = static_cast<std::size_t>(dice_.below(static_cast<int>(run.steps.size())));
+    for (std::size_t misses = 0; misses + 1 < run.steps.size();) {
+      const std::size_t removable = run.steps.size() - 1;
+      index = (index + removable - 1) % removable;
+      const bool removed = adopt(run, shrinkers::without_range(run, index, index + 1));
+      if (removed && was_trimmed(run)) return;
+      misses = removed ? 0 : misses + 1;
+    }
+  }
+
   bool adopt(Case& run, const Case& candidate) {
-    ++runs_;
-    if (must_stop() || !shrinkers::is_allowed(candidate, run, goal_.options)) return false;
-    std::optional<Case> failing = goal_.is_met_by(candidate, runner_);
-    if (failing) run = std::move(*failing);
-    return failing.has_value();
+    if (goal_.must_stop() || !goal_.allows(candidate, run)) return false;
+    runner_.play(candidate.settings, candidate.steps);
+    // A `settle` that is spelt out makes the run longer.
+    if (!last_run_fails() || runner_.taken().size() > candidate.steps.size()) return false;
+    run = last_run();
+    return true;
   }
 
   const Goal& goal_;
   Runner& runner_;
   const std::uint64_t start_;
-  Dice dice_{0};
+  Dice& dice_;
   Case best_;
   std::map<Story, Telling> stories_;
-  std::uint64_t runs_ = 0;
+  std::unordered_set<std::uint64_t> trimmed_;  // outlines
+  std::uint64_t written_steps_ = 0;
   std::uint64_t improved_at_ = 0;
 };
 
 }  // namespace
 
-Case anneal(const Case& failing, const Goal& goal, Runner& runner, int patience) {
-  return Annealer(failing, goal, runner).run(patience);
+Case anneal(const Case& failing, const Goal& goal, Runner& runner, Dice& dice, int patience) {
+  return Annealer(failing, goal, runner, dice).run(patience);
 }
 
 }  // namespace tidemark

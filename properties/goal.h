@@ -3,7 +3,7 @@
 
 #include "tidemark/properties/generator.h"
 #include "tidemark/properties/run.h"
-#include "tidemark/shrinkers/shrink.h"
+#include "tidemark/shrinkers/edits.h"
 
 namespace tidemark {
 
@@ -14,6 +14,12 @@ struct Goal {
 
   bool is_possible(const Settings& settings) const {
     return scope.elr_possible || !settings.eligible_leader_replicas;
+  }
+
+  bool must_stop() const { return options.must_stop && options.must_stop(); }
+
+  bool allows(const Case& candidate, const Case& original) const {
+    return is_possible(candidate.settings) && shrinkers::is_allowed(candidate, original, options);
   }
 
   // Whether the runner's current run has failed in this way.

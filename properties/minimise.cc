@@ -1,10 +1,10 @@
 #include "tidemark/properties/minimise.h"
 
-#include <algorithm>
 #include <chrono>
 #include <set>
 
 #include "tidemark/properties/anneal.h"
+#include "tidemark/properties/refind.h"
 
 namespace tidemark {
 namespace {
@@ -12,6 +12,9 @@ namespace {
 // A step costs far more on a target, which runs in another process, than on the model.
 constexpr int model_patience = 100;
 constexpr int target_patience = 3;
+// A longer result may be a poor story that no variation leaves, so the failure is sought afresh.
+constexpr std::size_t readable_steps_max = 20;
+constexpr int fresh_starts_max = 4;
 // Reading the clock costs as much as a step.
 constexpr int polls_per_clock_reading = 32;
 
@@ -69,8 +72,9 @@ class Minimiser {
   }
 
   Case run(const Case& found) {
-    if (!goal_.is_met_by(found, model_)) return on_target(found);
-    Case least = polished(with_settles_written_out(found, model_), model_, model_patience);
+    const std::optional<Case> on_model = goal_.is_met_by(found, model_);
+    if (!on_model) return on_target(found);
+    Case least = polished(*on_model, model_, model_patience);
     if (!has_target_ || goal_.is_met_by(least, target_)) return least;
     // The target breaks the promise for a reason of its own.
     return on_target(found);
@@ -79,36 +83,36 @@ class Minimiser {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // A promise that breaks inside a `settle` needs only some of its many steps.
-  Case with_settles_written_out(const Case& failing, Runner& runner) const {
-    const auto is_settle = [](const Step& step) { return step.kind == StepKind::settle; };
-    if (std::ranges::none_of(failing.steps, is_settle)) return failing;
-    Case plain{failing.settings, {}};
-    runner.on_step = [&](Step step, bool /*settling*/) {
-      step.write = 0;
-      if (!is_settle(step)) plain.steps.push_back(step);
-    };
-    runner.play(failing.settings, failing.steps);
-    runner.on_step = nullptr;
-    return goal_.is_met_by(plain, runner).value_or(failing);
-  }
-
   Case polished(const Case& failing, Runner& runner, int patience) const {
     const StillFails fails = [&](const Case& run) { return goal_.is_met_by(run, runner); };
-    const Case shorter = anneal(shrink(failing, fails, goal_.options), goal_, runner, patience);
-    return shrink(shorter, fails, goal_.options);
+    // Annealing does more than the costly passes would, so those come only after it.
+    ShrinkOptions rough = goal_.options;
+    rough.cheap_runs = false;
+    // Many failures shrink to one run, and should not all have the same luck from there.
+    Dice dice(failing.steps.size());
+    Case least = anneal(shrink(failing, fails, rough), goal_, runner, dice, patience);
+    for (int start = 0; start < fresh_starts_max && least.steps.size() > readable_steps_max;
+         ++start) {
+      const std::optional<Case> fresh = refind(goal_, runner, dice, patience);
+      if (!fresh) break;
+      Case other = anneal(shrink(*fresh, fails, rough), goal_, runner, dice, patience);
+      if (other.steps.size() < least.steps.size()) least = std::move(other);
+    }
+    return shrink(least, fails, goal_.options);
   }
 
   Case on_target(const Case& found) {
-    if (!has_target_) return found;
+    // The run as taken, which spells out a `settle` in which a promise broke.
+    const std::optional<Case> taken = goal_.is_met_by(found, target_);
+    if (!taken) return found;
     // Each run that still kills the target costs a restart, or a whole time-out.
     if (!options_.slow_target && goal_.violation.property != Property::target_survives) {
-      return polished(with_settles_written_out(found, target_), target_, target_patience);
+      return polished(*taken, target_, target_patience);
     }
     ShrinkOptions sparing = goal_.options;
     sparing.cheap_runs = !options_.slow_target;
     const StillFails fails = [&](const Case& run) { return fails_on_slow_target(run); };
-    return shrink(with_settles_written_out(found, target_), fails, sparing);
+    return shrink(*taken, fails, sparing);
   }
 
   std::optional<Case> fails_on_slow_target(Case candidate) {

@@ -7,9 +7,12 @@ namespace tidemark {
 
 struct Variation {
   std::size_t steps_max = 0;  // a bold one may overshoot it a little
-  // More edits, whole moves of the generator, and whatever steps enable those of the theme.
+  // Whole moves of the generator, and whatever steps enable those of the theme.
   bool bold = false;
 };
+
+// The same steps under one other setting, or with one more broker.
+Case with_other_settings(Dice& dice, Case run);
 
 // Plays a run that resembles `theme`. Returns false, and plays nothing, if it drew a change that
 // the goal forbids.

@@ -18,7 +18,8 @@ void rename_brokers(Step& step, Rename rename) {
   step.source = rename(step.source);
   ReplicaList replicas;
   for (const BrokerId id : step.replicas) {
-    if (rename(id) != no_broker) replicas.push_back(rename(id));
+    const BrokerId renamed = rename(id);
+    if (renamed != no_broker && !replicas.contains(renamed)) replicas.push_back(renamed);
   }
   step.replicas = replicas;
 }
@@ -80,6 +81,13 @@ Case without_broker(Case whole, BrokerId dropped) {
   --whole.settings.brokers;
   if (dropped <= whole.settings.replication_factor) --whole.settings.replication_factor;
   return whole;
+}
+
+Case with_brokers_merged(Case whole, BrokerId kept, BrokerId dropped) {
+  for (Step& step : whole.steps) {
+    rename_brokers(step, [=](BrokerId id) { return id == dropped ? kept : id; });
+  }
+  return without_broker(std::move(whole), dropped);
 }
 
 Case with_lag_limit(Case whole, std::int32_t limit_ms) {

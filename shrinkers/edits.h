@@ -18,6 +18,9 @@ Case with_brokers_swapped(Case whole, BrokerId one, BrokerId other, std::size_t 
 // The cluster without this broker and its steps. Those above it move down by one.
 Case without_broker(Case whole, BrokerId dropped);
 
+// One broker plays the parts of two.
+Case with_brokers_merged(Case whole, BrokerId kept, BrokerId dropped);
+
 // The case under another lag limit, with its ticks in the same relation to the limit.
 Case with_lag_limit(Case whole, std::int32_t limit_ms);
 

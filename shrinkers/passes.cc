@@ -77,14 +77,9 @@ Candidates drop_brokers(const Case& whole) {
           }};
 }
 
-// One broker plays the parts of two.
 Candidates merge_brokers(const Case& whole) {
   return broker_pairs(whole, 1, [&](std::size_t, BrokerId kept, BrokerId dropped) {
-    Case merged = whole;
-    for (Step& step : merged.steps) {
-      if (step.broker == dropped) step.broker = kept;
-    }
-    return without_broker(std::move(merged), dropped);
+    return with_brokers_merged(whole, kept, dropped);
   });
 }
 

@@ -159,16 +159,17 @@ int deliver(const Flags& flags, const CampaignResult& result) {
                                report::campaign_text(result, text_style())});
 }
 
-int deliver(const Flags& flags, const std::vector<Playback>& playbacks) {
+int deliver(const Flags& flags, const std::vector<Playback>& playbacks,
+            std::optional<std::size_t> steps_before_shrink) {
   // A page copies its traces, and a long one is large.
   Report report{.page = {.verdict = report::verdict_of(playbacks)}};
   if (wants_files(flags)) {
     report.page = report::playbacks_page(playbacks);
     report.suite = report::playbacks_suite(playbacks, text_style());
   }
-  return put_out(
-      flags, report,
-      flags.has(Flag::json) ? report::playbacks_json(playbacks) : playbacks_text(flags, playbacks));
+  return put_out(flags, report,
+                 flags.has(Flag::json) ? report::playbacks_json(playbacks, steps_before_shrink)
+                                       : playbacks_text(flags, playbacks));
 }
 
 int give_up(const Flags& flags, std::string_view reason) {

@@ -30,7 +30,8 @@ struct Report {
 // These return the exit status.
 int deliver(const Flags& flags, const Report& report);
 int deliver(const Flags& flags, const CampaignResult& result);
-int deliver(const Flags& flags, const std::vector<Playback>& playbacks);
+int deliver(const Flags& flags, const std::vector<Playback>& playbacks,
+            std::optional<std::size_t> steps_before_shrink = {});
 // It writes the reports too, or those of an earlier run would pass for this one's.
 int give_up(const Flags& flags, std::string_view reason);
 

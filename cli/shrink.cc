@@ -45,7 +45,7 @@ int run(const Flags& flags) {
   name_target(shrunk, choice);
   print_notice(
       fmt::format("shrunk from {} steps to {}", trace.steps.size(), shrunk.trace.steps.size()));
-  return deliver(flags, std::vector{shrunk});
+  return deliver(flags, std::vector{shrunk}, trace.steps.size());
 }
 
 }  // namespace

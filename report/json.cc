@@ -103,7 +103,8 @@ std::string campaign_json(const CampaignResult& result) {
   return json_text(campaign_object(result));
 }
 
-std::string playbacks_json(const std::vector<Playback>& playbacks) {
+std::string playbacks_json(const std::vector<Playback>& playbacks,
+                           std::optional<std::size_t> steps_before_shrink) {
   Json violations = Json::array();
   Json traces = Json::array();
   std::size_t steps = 0;
@@ -114,7 +115,9 @@ std::string playbacks_json(const std::vector<Playback>& playbacks) {
     skipped += playback.skipped;
     excused += playback.excused ? 1 : 0;
     traces.push_back(trace_object(playback));
-    if (playback.failed()) violations.push_back(violation_object(playback));
+    if (!playback.failed()) continue;
+    violations.push_back(violation_object(playback));
+    if (steps_before_shrink) violations.back()["steps_before_shrink"] = *steps_before_shrink;
   }
   Json object = result_object(verdict_of(playbacks));
   object["target"] = playbacks.empty() ? "" : playbacks.front().target;

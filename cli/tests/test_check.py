@@ -77,7 +77,7 @@ class Check(unittest.TestCase):
         )
         (self.folder / "long.trace").write_text(text)
         (found,) = self.result("shrink long.trace", 1)["violations"]
-        self.assertEqual(found["steps"], 2)
+        self.assertEqual((found["steps"], found["steps_before_shrink"]), (2, 6))
         self.assertEqual((self.folder / "long.trace").read_text(), text)
         self.tidemark(f"replay {found['trace']}", 1)
 

@@ -81,6 +81,9 @@ class Candidate {
   }
   int cures() const { return cures_; }
 
+  // However much it cures, a change after which the mildest fault stops writes is the worse one.
+  std::pair<bool, int> merit() const { return {!newly_stops(findings_->front()), cures_}; }
+
   // A remedy must allow no new loss anywhere on the ladder.
   std::optional<Remedy> confirm() {
     Remedy remedy{changes_};
@@ -96,16 +99,18 @@ class Candidate {
       }
       if (cured) remedy.cured.push_back(finding.rung);
       if (lossy) remedy.still_lossy.push_back(finding.rung);
-      if (finding.writes != Writes::stop &&
-          try_writes(stricter_, *finding.rung).writes == Writes::stop) {
-        remedy.newly_stopped.push_back(finding.rung);
-      }
+      if (newly_stops(finding)) remedy.newly_stopped.push_back(finding.rung);
     }
     remedy.runs = runs_;
     return remedy;
   }
 
  private:
+  bool newly_stops(const Finding& finding) const {
+    return finding.writes != Writes::stop &&
+           try_writes(stricter_, *finding.rung).writes == Writes::stop;
+  }
+
   // The old loss is tried too, so that a search which merely misses it finds no cure.
   bool loses(const Finding& finding, Harm harm) {
     const auto [answer, is_new] = answers_.try_emplace({finding.rung->id, harm});
@@ -153,9 +158,9 @@ std::optional<Remedy> find_remedy(const Configuration& configuration,
     run_tasks(candidates.size(), effort.jobs,
               [&](std::size_t index) { candidates[index].count_cures(); });
     changes_tried += candidates.size();
-    std::ranges::stable_sort(candidates, std::greater(), &Candidate::cures);
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::merit);
     for (Candidate& candidate : candidates) {
-      if (candidate.cures() == 0) break;
+      if (candidate.cures() == 0) continue;
       if (std::optional<Remedy> remedy = candidate.confirm()) return remedy;
     }
   }

@@ -101,6 +101,12 @@ class Advise(Answers):
         result = self.advise("unclean.leader.election.enable=true")
         self.assertIn("crash-replica-out", having(result, "loses_acknowledged"))
 
+    def test_remedy_that_keeps_writes_going_is_preferred(self):
+        unclean = "unclean.leader.election.enable"
+        flags = "--protocol kafka-3.9 --runs 100"
+        result = self.advise(f"{unclean}=true", "min.insync.replicas=2", flags=flags)
+        self.assertEqual(result["remedy"]["set"], [f"{unclean}=false"])
+
     def test_one_replica_needs_more_replicas(self):
         result = self.advise("replication.factor=1")
         self.assertLessEqual({"power-loss", "disk-loss"}, having(result, "loses_acknowledged"))

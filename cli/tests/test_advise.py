@@ -2,7 +2,7 @@
 
 import unittest
 
-from answers import ROOT, Answers
+from program import ROOT, ProgramTest
 
 EVERYWHERE = "power-loss-everywhere"
 ELR = "eligible.leader.replicas.version"
@@ -12,7 +12,7 @@ def having(result, field):
     return {finding["id"] for finding in result["findings"] if finding[field]}
 
 
-class Advise(Answers):
+class Advise(ProgramTest):
     def advise(self, *settings, flags="--protocol hardened --runs 300"):
         result = self.result(" --set ".join([f"advise {flags}", *settings]), 0)
         for finding in result["findings"]:

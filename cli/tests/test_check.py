@@ -1,16 +1,11 @@
 """`check`, `replay`, `shrink` and `list`, as a user runs them."""
 
 import json
-import os
-import shlex
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BINARY = str(Path(os.environ["TIDEMARK_BINARY"]).resolve())
+from program import PROGRAM, ROOT, ProgramTest
 
 SERVER_PROPERTIES = """\
 # An ordinary broker.
@@ -25,19 +20,7 @@ unclean.leader.election.enable={unclean}
 DURABILITY = "--config server.properties --assume durable-storage --property acked-durable"
 
 
-class Check(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def tidemark(self, arguments, status):
-        command = [BINARY, *shlex.split(arguments)]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
-
-    def result(self, arguments, status):
-        return json.loads(self.tidemark(arguments + " --json", status).stdout)
-
+class Check(ProgramTest):
     def test_default_check_passes_against_native(self):
         result = self.result("check --seed 1 --runs 500", 0)
         self.assertEqual((result["verdict"], result["target"]), ("pass", "native"))
@@ -45,29 +28,29 @@ class Check(unittest.TestCase):
         self.assertGreater(result["steps_under_assumptions"], result["steps"] / 2)
 
     def test_unclean_election_loses_an_acknowledged_record(self):
-        (self.folder / "server.properties").write_text(SERVER_PROPERTIES.format(unclean="true"))
+        (self.home / "server.properties").write_text(SERVER_PROPERTIES.format(unclean="true"))
         (found,) = self.result(f"check {DURABILITY} --seed 1 --runs 20000", 1)["violations"]
         self.assertLessEqual(found["steps"], 12)
         (again,) = self.result(f"replay {found['trace']}", 1)["violations"]
         self.assertEqual(again["message"], found["message"])
-        self.tidemark(f"replay {found['trace']} --set unclean.leader.election.enable=false", 0)
+        self.call(f"replay {found['trace']} --set unclean.leader.election.enable=false", 0)
 
     def test_clean_elections_lose_none(self):
-        (self.folder / "server.properties").write_text(SERVER_PROPERTIES.format(unclean="false"))
-        self.tidemark(f"check {DURABILITY} --seed 1 --runs 3000", 0)
+        (self.home / "server.properties").write_text(SERVER_PROPERTIES.format(unclean="false"))
+        self.call(f"check {DURABILITY} --seed 1 --runs 3000", 0)
 
     def test_jobs_do_not_change_the_traces(self):
         traces = []
         for jobs in (1, 2):
             flags = f"--seed 2 --runs 7000 --keep-going --jobs {jobs} --out {jobs}"
             result = self.result(f"check --rule kafka-7128=off {flags}", 1)
-            files = {path.name: path.read_bytes() for path in (self.folder / str(jobs)).iterdir()}
+            files = {path.name: path.read_bytes() for path in (self.home / str(jobs)).iterdir()}
             traces.append((result["steps"], result["probes"], files))
         self.assertEqual(traces[0], traces[1])
 
     def test_a_fix_is_tried_on_a_trace_and_beyond_it(self):
         trace = ROOT / "properties/catalogue/isr-join-below-epoch-start.trace"
-        self.tidemark(f"replay {trace}", 1)
+        self.call(f"replay {trace}", 1)
         fixed = self.result(f"replay {trace} --rule kafka-7128=on --continue --seed 1 --runs 50", 0)
         self.assertEqual((fixed["target"], fixed["runs"]), ("native", 50))
 
@@ -75,16 +58,16 @@ class Check(unittest.TestCase):
         text = (
             "tidemark-trace 1\nrule kafka-5634=off\nfetch b2\nproduce b1\nflush b3\nretention b1\n"
         )
-        (self.folder / "long.trace").write_text(text)
+        (self.home / "long.trace").write_text(text)
         (found,) = self.result("shrink long.trace", 1)["violations"]
         self.assertEqual((found["steps"], found["steps_before_shrink"]), (2, 6))
-        self.assertEqual((self.folder / "long.trace").read_text(), text)
-        self.tidemark(f"replay {found['trace']}", 1)
+        self.assertEqual((self.home / "long.trace").read_text(), text)
+        self.call(f"replay {found['trace']}", 1)
 
     def test_an_interrupt_leaves_a_partial_result(self):
-        command = [BINARY, "check", "--time", "600", "--json"]
+        command = [PROGRAM, "check", "--time", "600", "--json"]
         with subprocess.Popen(
-            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command, cwd=self.home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         ) as process:
             assert process.stderr is not None
             self.assertIn("steps/s", process.stderr.readline())
@@ -96,9 +79,7 @@ class Check(unittest.TestCase):
     def test_lists_name_what_flags_take(self):
         self.assertEqual(len(self.result("list bugs", 0)["items"]), 25)
         for item in self.result("list protocols", 0)["items"]:
-            self.tidemark(
-                f"check --protocol {item['id']} --property isr-stable --runs 1 --steps 1", 0
-            )
+            self.call(f"check --protocol {item['id']} --property isr-stable --runs 1 --steps 1", 0)
 
     def test_bad_usage_names_the_remedy(self):
         for arguments, message in {
@@ -114,7 +95,7 @@ class Check(unittest.TestCase):
             "replay": "needs TRACE",
         }.items():
             with self.subTest(arguments):
-                self.assertIn(message, self.tidemark(arguments, 2).stderr)
+                self.assertIn(message, self.call(arguments, 2).stderr)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@ import re
 import unittest
 from collections import Counter
 
-from answers import ROOT, Answers
+from program import ROOT, ProgramTest
 
 
-class Claims(Answers):
+class Claims(ProgramTest):
     def test_every_claim_is_decided_and_few_rest_on_documents(self):
         claims = {
             claim["id"]: claim for claim in self.result("claims --html page.html", 0)["claims"]

@@ -3,13 +3,13 @@
 import unittest
 from xml.etree import ElementTree
 
-from answers import Answers
+from program import ProgramTest
 
 # Exhaustive search and a random one, cut short where a test is not about them.
 BRIEF = "--runs 500 --bound depth=2"
 
 
-class Compare(Answers):
+class Compare(ProgramTest):
     def rows(self, result):
         return {row["property"]: row for row in result["properties"]}
 

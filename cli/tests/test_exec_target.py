@@ -7,13 +7,12 @@ import shlex
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BINARY = str(Path(os.environ["TIDEMARK_BINARY"]).resolve())
+from program import PROGRAM, ROOT, ProgramTest
+
 # Shrinking starts a target dozens of times, and site-packages would be most of the cost.
 PYTHON = [sys.executable, "-S"]
 EXAMPLE = shlex.join([*PYTHON, str(ROOT / "adapters/example/adapter.py")])
@@ -75,10 +74,7 @@ def wait_until(condition):
     return condition()
 
 
-class ExecTarget(unittest.TestCase):
-    def setUp(self):
-        self.directory = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
-
+class ExecTarget(ProgramTest):
     def tearDown(self):
         self.assertEqual(self.processes(), [])
 
@@ -87,7 +83,7 @@ class ExecTarget(unittest.TestCase):
         found = []
         for entry in Path("/proc").glob("[0-9]*"):
             try:
-                if (entry / "cwd").readlink() == self.directory:
+                if (entry / "cwd").readlink() == self.home:
                     found.append((entry / "comm").read_text().strip())
             except OSError:
                 continue
@@ -95,28 +91,28 @@ class ExecTarget(unittest.TestCase):
 
     def run_here(self, command, status, **options):
         done = subprocess.run(
-            command, cwd=self.directory, capture_output=True, text=True, timeout=300, **options
+            command, cwd=self.home, capture_output=True, text=True, timeout=300, **options
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
     def check_command(self, target, *flags):
-        return [BINARY, "check", "--target", f"exec:{target}", "--seed", "1", *flags]
+        return [PROGRAM, "check", "--target", f"exec:{target}", "--seed", "1", *flags]
 
     def check(self, target, *flags, status):
         return self.run_here(self.check_command(target, *flags), status)
 
     def target_from(self, template, **blanks):
         script = template.format(folder=str(ROOT / "adapters/example"), **blanks)
-        (self.directory / "target.py").write_text(script)
+        (self.home / "target.py").write_text(script)
         return shlex.join([*PYTHON, "target.py"])
 
     def sabotaged(self, statement):
         return self.target_from(SABOTEUR, statement=statement)
 
     def test_the_tutorial_works_as_written(self):
-        (self.directory / "tidemark").symlink_to(BINARY)
-        (self.directory / "adapters").symlink_to(ROOT / "adapters")
+        (self.home / "tidemark").symlink_to(PROGRAM)
+        (self.home / "adapters").symlink_to(ROOT / "adapters")
         page = (ROOT / "docs/own-implementation.md").read_text()
         sessions = re.findall(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
         self.assertGreaterEqual(len(sessions), 4)
@@ -171,7 +167,7 @@ class ExecTarget(unittest.TestCase):
                 [violation] = json.loads(done.stdout)["violations"]
                 self.assertEqual(violation["property"], "target-survives")
                 self.assertEqual(violation["steps"], 1)
-                replay = [BINARY, "replay", violation["trace"], "--target", f"exec:{target}"]
+                replay = [PROGRAM, "replay", violation["trace"], "--target", f"exec:{target}"]
                 self.assertIn(quoted, self.run_here([*replay, *flags], 1).stdout)
 
     def test_wrong_values_are_violations_and_never_crash_the_harness(self):
@@ -199,7 +195,7 @@ class ExecTarget(unittest.TestCase):
             with self.subTest(send=send.__name__, signal=number.name):
                 harness = subprocess.Popen(
                     command,
-                    cwd=self.directory,
+                    cwd=self.home,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,

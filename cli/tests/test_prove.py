@@ -1,55 +1,37 @@
 """The prove command, as a user runs it."""
 
-import json
-import os
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
+from program import ProgramTest
+
 FAULTY = [
-    ("--rule", "kafka-7128=off"),
-    ("--rule", "join-needs-hw=off"),
-    ("--rule", "maximal-isr=off"),
-    ("--rule", "kip-320=off"),
-    ("--rule", "kafka-18991=off"),
-    ("--rule", "partition-epoch-check=off"),
-    ("--rule", "truncation=hw"),
-    ("--set", "unclean.leader.election.enable=true"),
+    "--rule kafka-7128=off",
+    "--rule join-needs-hw=off",
+    "--rule maximal-isr=off",
+    "--rule kip-320=off",
+    "--rule kafka-18991=off",
+    "--rule partition-epoch-check=off",
+    "--rule truncation=hw",
+    "--set unclean.leader.election.enable=true",
 ]
 
 
-class ProveTest(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def run_tidemark(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        command = [os.environ["TIDEMARK_BINARY"], *arguments]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-
-    def result_of(self, status: int, *arguments: str) -> Any:
-        done = self.run_tidemark(*arguments, "--json")
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return json.loads(done.stdout)
-
+class Prove(ProgramTest):
     def test_hardened_is_proved(self) -> None:
-        result = self.result_of(0, "prove", "--junit", "proof.xml")
+        result = self.result("prove --junit proof.xml", 0)
         self.assertEqual(result["verdict"], "pass")
         self.assertEqual([theorem["status"] for theorem in result["theorems"]], ["proved"] * 9)
-        self.assertEqual(
-            len(ElementTree.parse(self.folder / "proof.xml").findall(".//testcase")), 9
-        )
+        self.assertEqual(len(ElementTree.parse(self.home / "proof.xml").findall(".//testcase")), 9)
 
     def test_a_search_that_gives_up_is_tried_again(self) -> None:
         # With this seed, the first search for one obligation runs into its limits on z3 4.8.12.
-        self.result_of(0, "prove", "--seed", "56", "--runs", "1")
+        self.call("prove --seed 56 --runs 1", 0)
 
     def test_each_faulty_rule_is_refuted_by_a_trace_that_replays(self) -> None:
         for change in FAULTY:
             with self.subTest(change=change):
-                result = self.result_of(1, "prove", *change, "--seed", "1", "--runs", "20000")
+                result = self.result(f"prove {change} --seed 1 --runs 20000", 1)
                 self.assertIn(
                     result["counterexample"]["step"], result["counterexample"]["steps"][0]
                 )
@@ -57,41 +39,30 @@ class ProveTest(unittest.TestCase):
                 self.assertEqual(theorems["offset-order"]["status"], "proved")
                 refuted = theorems["candidate-completeness"]
                 self.assertEqual(refuted["status"], "refuted")
-                replayed = self.result_of(1, "replay", refuted["trace"])
-                self.assertEqual(replayed["violations"][0]["property"], "candidate-completeness")
+                self.assertEqual(self.broken_by(refuted["trace"]), ["candidate-completeness"])
 
     def test_without_a_trace_the_answer_is_unknown(self) -> None:
-        done = self.run_tidemark("prove", "--rule", "kafka-7128=off", "--seed", "1", "--runs", "1")
-        self.assertEqual(done.returncode, 3)
+        done = self.call("prove --rule kafka-7128=off --seed 1 --runs 1", 3)
         self.assertIn("step propose_expansion, lemma joiner-log", done.stdout)
         self.assertRegex(done.stdout, "unknown +candidate-completeness")
 
     def test_rules_beyond_the_specification_prove_nothing(self) -> None:
-        for arguments in (
-            ["--protocol", "kafka-2.0"],
-            ["--rule", "truncation=kip-101", "--depth", "2"],
-        ):
-            result = self.result_of(3, "prove", *arguments)
+        for arguments in ("--protocol kafka-2.0", "--rule truncation=kip-101 --depth 2"):
+            result = self.result(f"prove {arguments}", 3)
             self.assertEqual({theorem["status"] for theorem in result["theorems"]}, {"unknown"})
             self.assertTrue(result["inexpressible"])
 
     def test_bounded_check_passes_without_claiming_a_proof(self) -> None:
-        result = self.result_of(0, "prove", "--depth", "2")
+        result = self.result("prove --depth 2", 0)
         self.assertEqual(result["depth_cleared"], 2)
         self.assertEqual({theorem["status"] for theorem in result["theorems"]}, {"unknown"})
 
     def test_bounded_check_that_runs_out_of_time_is_inconclusive(self) -> None:
-        self.assertLess(
-            self.result_of(3, "prove", "--depth", "50", "--time", "0.3")["depth_cleared"], 50
-        )
+        self.assertLess(self.result("prove --depth 50 --time 0.3", 3)["depth_cleared"], 50)
 
     def test_bad_usage_is_refused(self) -> None:
-        for arguments in (
-            ["--depth", "-1"],
-            ["--emit-smt", ""],
-            ["--depth", "2", "--emit-smt", "x"],
-        ):
-            self.assertEqual(self.run_tidemark("prove", *arguments).returncode, 2, arguments)
+        for arguments in ("--depth -1", "--emit-smt ''", "--depth 2 --emit-smt x"):
+            self.call(f"prove {arguments}", 2)
 
 
 if __name__ == "__main__":

@@ -5,30 +5,19 @@ import os
 import pty
 import shlex
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
-PROGRAM = str(Path(os.environ.get("TIDEMARK_BINARY", "build/tidemark")).resolve())
+from program import PROGRAM, ProgramTest
+
 LOSS = "tidemark-trace 1\nproperty every-ack-durable\nproduce b1 acks=1\ncrash b1\nfence b1\n"
 SEARCH = "check --protocol kafka-0.10 --property min-copies,controller-shape --keep-going --seed 1"
 
 
-class Reports(unittest.TestCase):
+class Reports(ProgramTest):
     def setUp(self) -> None:
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        super().setUp()
         (self.home / "loss.trace").write_text(LOSS)
-
-    def call(self, arguments: str, status: int) -> subprocess.CompletedProcess[str]:
-        command = [PROGRAM, *shlex.split(arguments)]
-        done = subprocess.run(command, cwd=self.home, capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
-
-    def result(self, arguments: str, status: int) -> Any:
-        return json.loads(self.call(f"{arguments} --json", status).stdout)
 
     def cases(self) -> dict[str, ElementTree.Element]:
         tree = ElementTree.parse(self.home / "junit.xml")

@@ -3,10 +3,10 @@
 import subprocess
 import unittest
 
-from answers import ROOT, Answers
+from program import ROOT, ProgramTest
 
 
-class Tutorial(Answers):
+class Tutorial(ProgramTest):
     def follow(self, *arguments):
         command = [ROOT / "ci/tutorial", *arguments]
         return subprocess.run(command, capture_output=True, text=True, check=False)

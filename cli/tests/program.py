@@ -1,4 +1,4 @@
-"""What the tests of compare, advise and claims share."""
+"""What the tests of the command line share."""
 
 import json
 import os
@@ -13,11 +13,11 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("TIDEMARK_BINARY", ROOT / "build/tidemark")).resolve())
 
 
-class Answers(unittest.TestCase):
+class ProgramTest(unittest.TestCase):
     """Runs the program in an empty directory."""
 
     def setUp(self) -> None:
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
 
     def call(self, arguments: str, *statuses: int) -> subprocess.CompletedProcess[str]:
         command = [PROGRAM, *shlex.split(arguments)]

@@ -18,7 +18,7 @@ install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/tidemark)
-write_basic_package_version_file(tidemark-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tidemark-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT tidemark NAMESPACE tidemark:: FILE tidemark-targets.cmake
   DESTINATION ${package_directory})
 install(FILES cmake/tidemark-config.cmake ${PROJECT_BINARY_DIR}/tidemark-config-version.cmake

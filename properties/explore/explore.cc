@@ -43,7 +43,8 @@ class Explorer {
     result_.settings =
         starting_settings(exploration.protocol, exploration.settings, exploration.assumptions);
     levels_.resize(exploration.bounds.depth + 1);
-    path_.resize(exploration.bounds.depth);
+    successor_ = starting_state(exploration, result_.settings.front());
+    path_.resize(exploration.bounds.depth, {.state = successor_});
   }
 
   ExplorationResult run() {
@@ -87,7 +88,7 @@ class Explorer {
       here.state = starting_state(exploration_, result_.settings[link.parent]);
     } else {
       const Waypoint& parent = reach(depth - 1, link.parent);
-      here.state = parent.state;
+      copy(here.state, parent.state);
       Findings findings{.wanted = wanted_};
       take(here.state, parent.steps[link.step], findings);
     }
@@ -98,7 +99,7 @@ class Explorer {
 
   void expand(std::size_t depth, std::size_t index) {
     const Waypoint& here = reach(depth, index);
-    successor_ = here.state;
+    copy(successor_, here.state);
     fingerprints_.clear();
     for (const Step& step : here.steps) {
       check_step(depth, step);

@@ -176,8 +176,7 @@ TEST(Fingerprint, knows_every_member_of_the_state) {
       member_count<SafetyChecker>(),       member_count<History>(),
       member_count<AssumptionWatch>()};
   EXPECT_EQ(counts, (std::vector{9, 11, 3, 5, 6, 4, 4, 4, 20, 10, 8, 6, 6}))
-      << "a new member must enter fingerprint.cc, and `undo` if it is a Cluster's; then count it "
-         "here";
+      << "a new member must enter fingerprint.cc, and the copying in state.cc; then count it here";
 }
 
 TEST(FingerprintSet, keeps_every_print_as_it_grows) {

@@ -167,6 +167,54 @@ class StepLister {
   Schedule& steps_;
 };
 
+BrokerSet brokers_of(const State& state) { return first_brokers(state.cluster.settings.brokers); }
+
+// Copying is much of the search's work, and most of a state is room for brokers that it lacks.
+void copy_broker(State& state, const State& original, BrokerId id) {
+  state.cluster.seen.brokers[id] = original.cluster.seen.brokers[id];
+  model::BrokerState& to = state.cluster.brokers[id];
+  const model::BrokerState& from = original.cluster.brokers[id];
+  to.leader = from.leader;
+  to.waiting = from.waiting;
+  to.truncation_due = from.truncation_due;
+  to.previous_epoch = from.previous_epoch;
+  to.last_sequence = from.last_sequence;
+  to.proposal = from.proposal;
+  to.decision = from.decision;
+  to.late_proposal = from.late_proposal;
+  to.late_request = from.late_request;
+  for (const BrokerId source : brokers_of(original).without(id))
+    to.channels[source] = from.channels[source];
+  to.disk = from.disk;
+}
+
+void copy_history(History& to, const History& from, BrokerSet brokers) {
+  to.writes = from.writes;
+  to.committed = from.committed;
+  to.promises = from.promises;
+  for (const BrokerId id : brokers) to.replicas[id] = from.replicas[id];
+  to.records_written = from.records_written;
+  to.deleted_until = from.deleted_until;
+}
+
+// All that any step may change, but for the brokers and the metadata log.
+void copy_shared_parts(State& state, const State& original) {
+  model::Cluster& cluster = state.cluster;
+  cluster.seen.controller = original.cluster.seen.controller;
+  cluster.refused_sequence = original.cluster.refused_sequence;
+  cluster.nobody_was_last_leader = original.cluster.nobody_was_last_leader;
+  cluster.now = original.cluster.now;
+  state.conditions = original.conditions;
+  state.allowance = original.allowance;
+  SafetyChecker& safety = state.safety;
+  copy_history(safety.history, original.safety.history, brokers_of(original));
+  safety.assumptions = original.safety.assumptions;
+  safety.controller = original.safety.controller;
+  safety.epochs = original.safety.epochs;
+  safety.latest_offset = original.safety.latest_offset;
+  safety.latest_epoch = original.safety.latest_epoch;
+}
+
 }  // namespace
 
 State starting_state(const Exploration& exploration, const Settings& settings) {
@@ -200,19 +248,16 @@ void take(State& state, const Step& step, Findings& findings) {
 }
 
 void undo(State& state, const Step& step, const State& before) {
-  model::Cluster& cluster = state.cluster;
-  for (const BrokerId id : model::brokers_touched(step)) {
-    cluster.seen.brokers[id] = before.cluster.seen.brokers[id];
-    cluster.brokers[id] = before.cluster.brokers[id];
-  }
-  cluster.seen.controller = before.cluster.seen.controller;
-  cluster.metadata_log.resize(before.cluster.metadata_log.size());
-  cluster.refused_sequence = before.cluster.refused_sequence;
-  cluster.nobody_was_last_leader = before.cluster.nobody_was_last_leader;
-  cluster.now = before.cluster.now;
-  state.conditions = before.conditions;
-  state.safety = before.safety;
-  state.allowance = before.allowance;
+  for (const BrokerId id : model::brokers_touched(step)) copy_broker(state, before, id);
+  state.cluster.metadata_log.resize(before.cluster.metadata_log.size());
+  copy_shared_parts(state, before);
+}
+
+void copy(State& state, const State& original) {
+  state.cluster.settings = state.safety.settings = original.cluster.settings;
+  state.cluster.metadata_log = original.cluster.metadata_log;
+  for (const BrokerId id : brokers_of(original)) copy_broker(state, original, id);
+  copy_shared_parts(state, original);
 }
 
 }  // namespace tidemark::exploring

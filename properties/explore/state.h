@@ -39,4 +39,7 @@ void take(State& state, const Step& step, Findings& findings);
 // Undoes `take`, at less cost than copying all of `before`.
 void undo(State& state, const Step& step, const State& before);
 
+// An assignment, at less cost. Both states must be of one exploration.
+void copy(State& state, const State& original);
+
 }  // namespace tidemark::exploring

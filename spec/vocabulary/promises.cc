@@ -90,6 +90,7 @@ FaultLimits FaultLimits::all() {
 FaultLimits FaultLimits::parse(std::string_view list) {
   FaultLimits limits;
   if (list == "none") return limits;
+  if (list == "all") return all();
   const std::vector<std::string_view> items = split_list(list);
   if (items.empty()) throw InputError("the list of faults is empty; name some, or write none");
   for (const std::string_view item : items) {

@@ -18,7 +18,7 @@ constexpr std::array<FlagInfo, static_cast<std::size_t>(Flag::markdown) + 1> inf
     {"--config", "FILE", "A Kafka .properties file; open settings then take Kafka's defaults",
      true},
     {"--set", "KEY=VALUE", "Fix one setting, such as min.insync.replicas=2", true},
-    {"--faults", "A,B:MAX|none", "The faults from `list faults` that a run may have", true},
+    {"--faults", "A,B:MAX|all|none", "The faults from `list faults` that a run may have", true},
     {"--assume", "A,B|none", "The assumptions to keep, from `list assumptions`", true},
     {"--property", "A,B", "The properties to check, from `list properties`", true},
     {"--target", "TARGET", "model, native, kafka, kafka:VERSION or exec:COMMAND"},

@@ -6,6 +6,7 @@
 
 #include "tidemark/model/model.h"
 #include "tidemark/properties/catalogue.h"
+#include "tidemark/properties/refind.h"
 #include "tidemark/properties/replay.h"
 #include "tidemark/properties/search.h"
 
@@ -64,6 +65,42 @@ TEST(Minimise, reaches_the_lengths_that_exhaustive_search_does) {
       EXPECT_EQ(minimised(seeking(id, seed)).steps.size(), length) << id << ", seed " << seed;
     }
   }
+}
+
+// No removal shortens these, whether of one step or of many.
+TEST(Minimise, finds_a_shorter_story_than_the_one_it_is_given) {
+  const auto shortened = [](const std::string& text) {
+    const Trace trace = parse_trace("tidemark-trace 1\n" + text, "story.trace");
+    const Violation violation = replay(trace, nullptr, DisabledSteps::refuse).violation.value();
+    return minimise(trace, violation, nullptr, {}).steps.size();
+  };
+  // It takes a third broker and other settings.
+  EXPECT_EQ(shortened("rule truncation=hw\nset replication.factor=2\nset min.insync.replicas=2\n"
+                      "set eligible.leader.replicas.version=1\nproperty candidate-completeness\n"
+                      "produce b1\nfetch b2\nfetch-send b2\nfetch-serve b2\n"
+                      "reassign b2 b1\nelect-preferred\nfence b2\nmetadata b2\n"),
+            9);
+  // It takes a fetch that is put off until after the restart.
+  EXPECT_EQ(
+      shortened("rule kip-903=off\nset replication.factor=2\nproperty candidate-completeness\n"
+                "produce b1\nfetch b2\nfetch-send b2\nfence b2\nunfence b2\nmetadata b1\n"
+                "fetch-serve b2\nfence b2\npower-loss b2\nrestart b2\nregister b2\n"
+                "unfence b2\nalter-serve b1\n"),
+      13);
+}
+
+TEST(Refind, finds_the_failure_within_the_fixed_settings_or_gives_up) {
+  const Goal goal{.violation = {Property::candidate_completeness},
+                  .scope = {.settings = {.replication_factor = 4}}};
+  Dice dice(1);
+  Runner faulty({.rules = seeking("hw-truncation-loss").protocol.rules,
+                 .properties = {goal.violation.property}},
+                nullptr);
+  const Case found = refind(goal, faulty, dice, 100).value();
+  EXPECT_EQ(found.settings.replication_factor, 4);
+  EXPECT_TRUE(goal.is_met_by(found, faulty));
+  Runner sound({.properties = {goal.violation.property}}, nullptr);
+  EXPECT_FALSE(refind(goal, sound, dice, 1));
 }
 
 TEST(Minimise, gives_the_same_trace_twice) {

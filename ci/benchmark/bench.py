@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
-from programs import ROOT, NotMeasured, Timed, memory_of_check, stock_rapidcheck, tidemark, tlc
+from certificates import BOUNDS, Certificate, certify, stored_length
+from programs import NotMeasured, Timed, memory_of_check, stock_rapidcheck, tidemark, tlc
 
 REPEATS = 3
 DEFAULT_STEPS = 200
-SEARCH_SECONDS_MAX = 30
 # Each bug's goal in CPU-seconds, and the TLA+ module that has the same bug.
 CLASSIC_BUGS = {
     "hw-truncation-loss": (0.1, "KafkaTruncateToHighWatermark"),
@@ -50,21 +50,21 @@ class Hunt:
 
     bug: str
     seeds: int
-    search_seconds: float
     runs: float
+    search_seconds: float  # of CPU, for the whole process without shrinking
     cpu_seconds: float
     lengths: list[int]
-    stored_length: int | None
+    stored_length: int
 
     def shortest(self) -> int:
-        return min([*self.lengths, self.stored_length or sys.maxsize])
+        return min([*self.lengths, self.stored_length])
 
     def markdown(self) -> str:
         cells = [
             f"`{self.bug}`",
             f"{len(self.lengths)}/{self.seeds}",
             *map(number, [self.runs, self.search_seconds, self.cpu_seconds]),
-            self.stored_length or "none",
+            self.stored_length,
             self.lengths.count(self.shortest()),
             max(self.lengths, default="none"),
         ]
@@ -113,30 +113,32 @@ def long_runs(_: Flags) -> Iterator[Figure]:
         yield Figure(measure, ratio, " times", at_most=1.5)
 
 
-def hunt(bug: str, seeds: int) -> Hunt:
-    flags = ["check", "--bug", bug, "--time", str(SEARCH_SECONDS_MAX)]
-    tries = [tidemark(*flags, "--seed", str(seed + 1), statuses=(0, 1)) for seed in range(seeds)]
-    found = [one for one in tries if one.result["violations"]]
+def hunt(bug: str, flags: Flags) -> Hunt:
+    def finds(*more: str) -> list[Timed]:
+        tries = [
+            tidemark("check", "--bug", bug, "--seed", str(seed), *more, statuses=(0, 1))
+            for seed in range(flags.first_seed, flags.first_seed + flags.seeds)
+        ]
+        return [one for one in tries if one.result["violations"]]
 
-    def middle(value: Callable[[Timed], float]) -> float:
-        return median([value(one) for one in found] + [math.inf] * (seeds - len(found)))
+    def middle(values: list[float]) -> float:
+        return median(values + [math.inf] * (flags.seeds - len(values)))
 
-    stored = ROOT / f"properties/catalogue/{bug}.trace"
-    replayed = tidemark("replay", str(stored), statuses=(1,)) if stored.exists() else None
+    found = finds()
     return Hunt(
         bug=bug,
-        seeds=seeds,
-        search_seconds=middle(lambda one: one.result["seconds"]),
-        runs=middle(lambda one: one.result["runs"]),
-        cpu_seconds=middle(lambda one: one.cpu_seconds),
+        seeds=flags.seeds,
+        runs=middle([one.result["runs"] for one in found]),
+        search_seconds=middle([one.cpu_seconds for one in finds("--shrink-time", "0")]),
+        cpu_seconds=middle([one.cpu_seconds for one in found]),
         lengths=[one.result["violations"][0]["steps"] for one in found],
-        stored_length=replayed.result["violations"][0]["steps"] if replayed else None,
+        stored_length=stored_length(bug),
     )
 
 
 def bugs(flags: Flags) -> Iterator[Figure]:
     for bug, (goal, module) in CLASSIC_BUGS.items():
-        own = hunt(bug, flags.seeds).cpu_seconds
+        own = hunt(bug, flags).cpu_seconds
         yield Figure(f"Finding and shrinking `{bug}`", own, " s", at_most=goal)
         if flags.tlc:
             seconds, version = tlc(flags.tlc[0], flags.tlc[1], module)
@@ -164,7 +166,10 @@ def memory(flags: Flags) -> Iterator[Figure]:
 def shrinking(hunts: list[Hunt]) -> Iterator[Figure]:
     ratios = [length / one.shortest() for one in hunts for length in one.lengths]
     tries = sum(one.seeds for one in hunts)
-    yield Figure(f"Of {tries} searches, those that find their bug", 100 * len(ratios) / tries, "%")
+    finds = 100 * len(ratios) / tries
+    yield Figure(f"Of {tries} searches, those that find their bug", finds, "%", at_least=100)
+    slowest = max(one.search_seconds for one in hunts)
+    yield Figure("The slowest bug's time to find", slowest, " s", at_most=1)
     if ratios:
         share = 100 * ratios.count(1) / len(ratios)
         yield Figure("Shrunk traces as short as the shortest known", share, "%", at_least=90)
@@ -173,21 +178,37 @@ def shrinking(hunts: list[Hunt]) -> Iterator[Figure]:
 
 def catalogue(flags: Flags) -> Iterator[Hunt | Figure]:
     print(
-        "| Bug | Seeds that find it | Runs | Search, wall s | With shrinking, CPU s "
+        "| Bug | Seeds that find it | Runs | Search, CPU s | With shrinking, CPU s "
         "| Stored trace | Seeds at the shortest | Longest |\n" + "|---" * 8 + "|"
     )
     hunts = []
     for bug in flags.bugs or [item["id"] for item in tidemark("list", "bugs").result["items"]]:
-        hunts.append(hunt(bug, flags.seeds))
+        hunts.append(hunt(bug, flags))
         yield hunts[-1]
     print("\n" + HEADING)
     yield from shrinking(hunts)
 
 
+def explore(flags: Flags) -> Iterator[Certificate | Figure]:
+    print("| Bug | Steps | Bounds | States |\n" + "|---" * 4 + "|")
+    wanted = [bug for bug in BOUNDS if not flags.bugs or bug in flags.bugs]
+    yield from map(certify, wanted)
+    if flags.bugs:
+        return
+    print("\n" + HEADING)
+    yield Figure("Stored traces that `explore` certifies", len(wanted), "", at_least=12)
+    default = tidemark("explore")
+    states, seconds = default.result["states"], default.cpu_seconds
+    yield Figure(f"The default `explore`, of {states:,} states", seconds, " s", at_most=60)
+    yield Figure("Its speed", states / seconds, " states/s", at_least=3e5)
+    yield Figure("Its memory", default.result["bytes"] / states, " bytes a state", at_most=64)
+
+
+Line = Certificate | Hunt | Figure
 HEADING = "| Measure | Result | Goal |\n|---|---|---|"
-ROWS: dict[str, Callable[[Flags], Iterator[Hunt | Figure]]] = {
+ROWS: dict[str, Callable[[Flags], Iterator[Line]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (model, native, long_runs, bugs, jobs, memory, catalogue)
+    for row in (model, native, long_runs, bugs, jobs, memory, catalogue, explore)
 }
 
 
@@ -195,6 +216,7 @@ def read_flags() -> Flags:
     parser = argparse.ArgumentParser(prog="ci/bench")
     parser.add_argument("rows", nargs="*", metavar="ROW")
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--bugs", type=lambda text: text.split(","))
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--tlc", type=Path, nargs=2, metavar=("JAR", "CHECKOUT"))
@@ -210,7 +232,7 @@ def read_flags() -> Flags:
     return flags
 
 
-def write_json(flags: Flags, lines: list[Hunt | Figure]) -> None:
+def write_json(flags: Flags, lines: list[Line]) -> None:
     def rows(kind: type) -> list[dict[str, object]]:
         return [
             {key: None if value == math.inf else value for key, value in asdict(line).items()}
@@ -225,10 +247,10 @@ def write_json(flags: Flags, lines: list[Hunt | Figure]) -> None:
 
 def main() -> int:
     flags = read_flags()
-    lines: list[Hunt | Figure] = []
+    lines: list[Line] = []
     try:
         for row in flags.rows:
-            if row == "catalogue":
+            if row in ("catalogue", "explore"):
                 print()
             elif not lines:
                 print(HEADING)

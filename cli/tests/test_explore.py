@@ -1,0 +1,67 @@
+"""`explore`, from end to end."""
+
+import json
+import signal
+import subprocess
+import unittest
+
+from program import PROGRAM, ROOT, ProgramTest
+
+
+class Explore(ProgramTest):
+    def test_a_counterexample_replays_and_none_is_shorter(self):
+        bug = "explore --bug latest-offset-goes-back --bound faults=1,writes=1,ticks=0"
+        found = self.result(bug, 1)
+        (violation,) = found["violations"]
+        self.assertEqual((violation["steps"], found["complete"]), (10, False))
+        self.assertEqual(self.broken_by(violation["trace"]), ["latest-monotonic"])
+        shallow = self.result(f"{bug} --bound depth=9", 0)
+        self.assertEqual((shallow["complete"], shallow["depth"]), (True, 9))
+        self.assertTrue(self.result(f"{bug} --bound depth=10 --rule kip-207=on", 0)["complete"])
+
+    def test_all_faults_give_the_length_of_the_stored_trace(self):
+        stored = self.result(f"replay {ROOT}/properties/catalogue/hw-ignores-pending-isr.trace", 1)
+        bug = "explore --bug hw-ignores-pending-isr --set brokers=2 --bound depth=8,faults=1"
+        found = self.result(f"{bug} --faults all", 1)
+        self.assertEqual(found["violations"][0]["steps"], stored["violations"][0]["steps"])
+        self.call(bug, 0)
+
+    def test_a_pass_reaches_commits_truncations_and_elections(self):
+        result = self.result("explore --bound depth=7", 0)
+        self.assertTrue(result["complete"])
+        self.assertGreaterEqual(result["leader_epoch_max"], 2)
+        for probe in ("leader-raises-hw", "follower-truncates", "clean-election"):
+            self.assertGreater(result["probes"][probe], 0, probe)
+        self.assertLessEqual(result["bytes"], 64 * result["states"])
+
+    def test_a_limit_is_inconclusive_and_says_how_far_it_got(self):
+        for limit, reason in {"--memory 1": "memory limit", "--time 0.01": "time limit"}.items():
+            with self.subTest(limit):
+                text = self.call(f"explore --bound depth=40 {limit}", 3).stdout
+                self.assertRegex(text, f"{reason} of .*, having checked every run of up to")
+
+    def test_an_interrupt_leaves_a_partial_result(self):
+        command = [PROGRAM, "explore", "--bound", "depth=40", "--json"]
+        with subprocess.Popen(
+            command, cwd=self.home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as process:
+            assert process.stderr is not None
+            self.assertIn("states", process.stderr.readline())
+            process.send_signal(signal.SIGTERM)
+            result = json.loads(process.communicate()[0])
+        self.assertEqual((process.returncode, result["complete"]), (3, False))
+        self.assertEqual(result["problems"], ["it was interrupted"])
+
+    def test_bad_usage_names_the_remedy(self):
+        for arguments, message in {
+            "--bound dept=3": "did you mean 'depth'?",
+            "--bound depth=0": "1 to 250",
+            "--bound depth": "depth=12",
+            "--bug hw-stuck-after-shrink": "use check for hw-progress",
+        }.items():
+            with self.subTest(arguments):
+                self.assertIn(message, self.call(f"explore {arguments}", 2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -158,7 +158,9 @@ def jobs(_: Flags) -> Iterator[Figure]:
 
 def memory(flags: Flags) -> Iterator[Figure]:
     peaks = memory_of_check(flags.minutes * 60)
-    yield Figure(f"Peak memory of a job in {flags.minutes:g} minutes", peaks[-1], " MB", at_most=100)
+    yield Figure(
+        f"Peak memory of a job in {flags.minutes:g} minutes", peaks[-1], " MB", at_most=100
+    )
     growth = peaks[-1] - peaks[len(peaks) // 10]
     yield Figure("Its growth after the first tenth of that time", growth, " MB", at_most=5)
 

@@ -98,7 +98,7 @@ def peak_megabytes(process: int) -> float:
 def memory_of_check(seconds: float) -> list[float]:
     """The peak of the default check so far, a hundred times over its course."""
     command = [str(TIDEMARK), "check", "--seed", "1", "--time", str(seconds), "--json"]
-    peaks = []
+    peaks: list[float] = []
     with (
         tempfile.TemporaryDirectory() as folder,
         tempfile.TemporaryFile("w+") as output,

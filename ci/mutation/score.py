@@ -157,8 +157,8 @@ def positive(text: str) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="ci/mutate")
-    parser.add_argument("--sample", type=positive, default=200)
-    parser.add_argument("--seed", type=positive, default=1)
+    parser.add_argument("--sample", type=positive, default=240)
+    parser.add_argument("--seed", type=positive, default=2)
     parser.add_argument("--runs", type=positive, default=30_000)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--survivors", action="store_true")

@@ -30,17 +30,41 @@ constexpr std::uint64_t settling_discount = 16;
 // less likely to be the shortest, so it is worth much more.
 std::uint64_t fruitless_work_max(std::size_t length) {
   if (length <= 3) return 20'000 * length;
-  if (length <= 10) return 180'000;
-  if (length <= 15) return 1'600 * length * length;
-  return 1'500'000;
+  if (length <= 10) return 210'000;
+  if (length <= 15) return 300'000;
+  return 1'800'000;
 }
 
 // The size of the cluster, and the kinds of step.
 using Story = std::tuple<int, int, std::uint64_t>;
 
+// Kinds that mostly stand in for another would only split a story's rounds among its copies.
+StepKind representative(StepKind kind) {
+  using enum StepKind;
+  switch (kind) {
+    case disk_loss:
+      return power_loss;
+    case clean_stop:
+      return crash;
+    case controlled_shutdown:
+      return fence;
+    case fetch_late:
+    case fetch_drop:
+      return fetch_serve;
+    case alter_late:
+    case alter_drop:
+    case alter_receive:
+      return alter_serve;
+    case delete_records:
+      return retention;
+    default:
+      return kind;
+  }
+}
+
 Story story_of(const Case& run) {
   StepKinds kinds;
-  for (const Step& step : run.steps) kinds.insert(step.kind);
+  for (const Step& step : run.steps) kinds.insert(representative(step.kind));
   return {run.settings.brokers, run.settings.replication_factor, kinds.bits()};
 }
 
@@ -126,13 +150,23 @@ class Annealer {
   Case choose_theme() {
     const auto cost = [](const auto& entry) { return entry.second.cost(); };
     Telling& chosen = std::ranges::min_element(stories_, {}, cost)->second;
-    ++chosen.rounds;
+    if (chosen.rounds++ % 2 == 0) gather_faults(chosen.run);
     // A setting that makes no difference to this story may be what a shorter one needs.
     Case theme = chosen.run;
     for (int left = setting_changes; left > 0; --left) {
       adopt(theme, with_other_settings(dice_, theme));
     }
     return theme;
+  }
+
+  // Moves traffic forward, so that a fault stands beside its aftermath and one edit reaches both.
+  void gather_faults(Case& run) {
+    for (std::size_t index = 1; index < run.steps.size(); ++index) {
+      for (std::size_t at = index; at > 0 && at < run.steps.size(); --at) {
+        if (!is_traffic(run.steps[at]) || is_traffic(run.steps[at - 1])) break;
+        if (!adopt(run, shrinkers::with_step_moved(run, at, at - 1))) break;
+      }
+    }
   }
 
   bool variation_fails(const Case& theme, Variation variation) {

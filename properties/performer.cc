@@ -168,9 +168,14 @@ class Performer {
     return try_step(make_step(late, step.broker));
   }
 
-  bool try_step(const Step& step) {
-    const bool needs_leader = step.kind == produce || step.kind == latest_offset;
-    return (!needs_leader || runner_.seen().brokers[step.broker].leads()) && runner_.attempt(step);
+  // Makes no request of a client that would only be refused.
+  bool try_step(Step step) {
+    if (step.kind != produce && step.kind != latest_offset) return runner_.attempt(step);
+    const BrokerView& view = runner_.seen().brokers[step.broker];
+    if (!view.leads()) return false;
+    const bool below_min_isr = view.isr.size() < runner_.settings().min_isr(view.replicas.size());
+    if (step.kind == produce && below_min_isr && !scope_.settings.acks) step.acks = Acks::leader;
+    return runner_.attempt(step);
   }
 
   bool take_one_of(std::span<const StepKind> deck) {

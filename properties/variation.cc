@@ -139,9 +139,8 @@ void redraw_aftermath(Dice& dice, Case& plan) {
   const int begin = std::min(size_of(plan) - 1, fault + dice.one_of({0, 0, 1, 2}));
   const int end_max = std::min(size_of(plan), begin + dice.one_of({0, 0, 1, 2, 3, 8}));
   const auto first = plan.steps.begin();
-  const auto moves_records = [](const Step& step) { return step.kind < tick; };
   const auto gap =
-      plan.steps.erase(first + begin, std::find_if(first + begin, first + end_max, moves_records));
+      plan.steps.erase(first + begin, std::find_if(first + begin, first + end_max, is_traffic));
   plan.steps.insert(gap, dice.one_of({1, 1, 2, 2, 3}), any_controller_step);
 }
 

@@ -11,6 +11,9 @@ struct Variation {
   bool bold = false;
 };
 
+// Whether it is a step of a client or of a fetch.
+inline bool is_traffic(const Step& step) { return step.kind < StepKind::tick; }
+
 // The same steps under one other setting, or with one more broker.
 Case with_other_settings(Dice& dice, Case run);
 

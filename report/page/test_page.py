@@ -93,6 +93,21 @@ class Page(unittest.TestCase):
         self.wait_for("td a")
         self.assertLessEqual({"broken", "never"}, set(self.texts("td span")))
 
+    def test_answers_have_verdicts_probes_and_links_to_their_traces(self) -> None:
+        for arguments, status, verdict in [
+            ("compare --rule truncation=hw --runs 500 --bound depth=2", 1, "broken"),
+            ("advise --set acks=1 --set min.insync.replicas=2 --runs 100", 0, "can be lost"),
+        ]:
+            with self.subTest(arguments):
+                self.open(arguments, status)
+                self.screenshot(arguments.split()[0])
+                cells = " ".join(self.texts("td"))
+                self.assertIn(verdict, cells)
+                self.assertIn("clean-election", cells)
+                self.find("td a")[0].click()
+                self.wait_for(".panel h2")
+                self.assertIn("breaks", self.texts(".panel h2")[0])
+
     def test_keys_clicks_and_the_address_choose_the_step(self) -> None:
         self.open(f"replay {shlex.quote(str(SCENARIOS / 'unclean-rollback.trace'))}", 0)
         self.assertEqual(self.press(Keys.LEFT), "start")

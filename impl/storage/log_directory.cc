@@ -17,6 +17,24 @@ bool is_topic_character(char one) {
          one == '.' || one == '_' || one == '-';
 }
 
+Status store_topic_id(Directory& directory, std::string_view topic_id) {
+  if (topic_id.empty()) return {};
+  return replace_file(directory, partition_metadata_file,
+                      fmt::format("version: 0\ntopic_id: {}", topic_id));
+}
+
+// A process may have died between making a log's directory and storing the id.
+Status store_topic_id_if_missing(Directory& root, const TopicPartition& partition,
+                                 std::string_view topic_id) {
+  if (topic_id.empty()) return {};
+  auto directory = root.open_directory(partition_directory_name(partition), OpenMode::existing);
+  TIDEMARK_TRY(directory);
+  const auto stored = (*directory)->open_file(partition_metadata_file, OpenMode::existing);
+  if (stored.ok()) return {};
+  if (stored.status().failure() != Failure::not_found) return stored.status();
+  return store_topic_id(**directory, topic_id);
+}
+
 }  // namespace
 
 bool is_valid(const TopicPartition& partition) {
@@ -90,16 +108,16 @@ Status LogDirectory::load() {
 
 Result<Log*> LogDirectory::open_log(const TopicPartition& partition, std::string_view topic_id) {
   TIDEMARK_IMPL_ASSERT(is_valid(partition));
-  if (const auto found = logs_.find(partition); found != logs_.end()) return found->second.get();
+  if (const auto found = logs_.find(partition); found != logs_.end()) {
+    TIDEMARK_TRY(store_topic_id_if_missing(*root_, partition, topic_id));
+    return found->second.get();
+  }
 
   // Rows may be left from a log of this name whose deletion was interrupted.
   TIDEMARK_TRY(forget_offsets(partition));
   auto directory = root_->open_directory(partition_directory_name(partition), OpenMode::create);
   TIDEMARK_TRY(directory);
-  if (!topic_id.empty()) {
-    TIDEMARK_TRY(replace_file(**directory, partition_metadata_file,
-                              fmt::format("version: 0\ntopic_id: {}", topic_id)));
-  }
+  TIDEMARK_TRY(store_topic_id(**directory, topic_id));
   TIDEMARK_TRY(root_->sync());
   auto log = Log::open(std::move(*directory), partition, context_, LastShutdown::unclean);
   TIDEMARK_TRY(log);

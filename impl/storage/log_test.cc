@@ -443,5 +443,15 @@ TEST(Faults, failed_sync_is_never_reported_as_mended) {
   EXPECT_EQ(machine.log->recovery_point(), 0);
 }
 
+TEST(LogDirectory, log_that_was_left_without_its_topic_id_gets_it_once) {
+  Machine machine;
+  machine.lose_power();
+  must(machine.logs->open_log(partition, "first"));
+  must(machine.logs->open_log(partition, "second"));
+  machine.lose_power();
+  EXPECT_EQ(must(read_file(*machine.directory(), partition_metadata_file)),
+            "version: 0\ntopic_id: first");
+}
+
 }  // namespace
 }  // namespace tidemark::impl

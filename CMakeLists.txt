@@ -14,9 +14,7 @@ include(cmake/library.cmake)
 
 foreach(folder spec/vocabulary model impl spec adapters shrinkers properties analysis report
     properties/embed cli ci/benchmark)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(TIDEMARK_INSTALL)

@@ -1,5 +1,3 @@
-foreach(adapter native process example kafka)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${adapter}/CMakeLists.txt)
-    add_subdirectory(${adapter})
-  endif()
-endforeach()
+add_subdirectory(native)
+add_subdirectory(process)
+add_subdirectory(kafka)

@@ -1,20 +1,18 @@
 # The command, its data and the CMake package. tidemark_library() installs libraries and headers.
-if(TARGET tidemark)
-  install(TARGETS tidemark)
-  add_dependencies(tidemark_installed tidemark)
-endif()
+install(TARGETS tidemark)
+add_dependencies(tidemark_installed tidemark)
 
 # Data keeps the paths that it has in the checkout, so one directory locates either.
 set(data_directory ${CMAKE_INSTALL_DATADIR}/tidemark)
 install(DIRECTORY adapters/example adapters/kafka DESTINATION ${data_directory}/adapters
-  USE_SOURCE_PERMISSIONS OPTIONAL
+  USE_SOURCE_PERMISSIONS
   REGEX "/(target|__pycache__|CMakeLists\\.txt)$|\\.(cc|h)$" EXCLUDE)
-install(DIRECTORY analysis properties DESTINATION ${data_directory} OPTIONAL
+install(DIRECTORY analysis properties DESTINATION ${data_directory}
   FILES_MATCHING PATTERN "*.trace")
 install(DIRECTORY ci/cluster DESTINATION ${data_directory}/ci USE_SOURCE_PERMISSIONS)
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR}
   REGEX "/build[^/]*$" EXCLUDE)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/tidemark)

@@ -73,8 +73,8 @@ TIDEMARK_RULE(join_needs_high_watermark, "join-needs-hw", always,
 TIDEMARK_RULE(kafka_7128, "kafka-7128", release(2, 0, 1),
               "A follower joins the ISR only once it has reached the start of the leader's epoch")
 TIDEMARK_RULE(join_needs_log_start, "join-needs-log-start", never,
-              "A follower joins the ISR only once its log start has reached the leader's (closes "
-              "H5, stale-prefix)")
+              "A follower joins the ISR only once its log start has reached the leader's, and "
+              "names no last epoch while all its records are deleted (closes H5, stale-prefix)")
 TIDEMARK_RULE(kafka_19996, "kafka-19996", never,
               "Below min ISR, where the HW is frozen, a follower must also be caught up to join")
 TIDEMARK_RULE(kip_841, "kip-841", release(3, 3, 0),

@@ -131,13 +131,13 @@ void Node::maybe_copy_disk(bool destroys_data) {
   const auto rarity = narrow(1 + std::min<std::int64_t>(size * size, 1000));
   if (world_.booting || !world_.chance.one_in(odds * rarity)) return;
   disk_copy_.emplace(*drive_->simulated());
-  log_before_ = view_;
+  view_before_ = view_;
 }
 
 void Node::rehearse_on_copy() {
   ++world_.rehearsals;
   // A stopped broker shows no log, and one that has just started shows what it had.
-  const LogView& before = view_.status == Status::starting ? view_ : log_before_;
+  const LogView& before = view_before_.status == Status::stopped ? view_ : view_before_;
   rehearse(*disk_copy_, log_options(world_.settings), {before, view_}, world_.chance);
   disk_copy_.reset();
 }

@@ -97,7 +97,7 @@ class Node final : private impl::Host {
 
   // The disk in the middle of this step, and the log before it, if a rehearsal is due.
   std::optional<impl::SimulatedDisk> disk_copy_;
-  LogView log_before_;
+  BrokerView view_before_;
   bool step_destroys_data_ = false;
 };
 

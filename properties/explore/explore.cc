@@ -108,7 +108,7 @@ class Explorer {
         fingerprints_.emplace_back(number, fingerprint(successor_, encoding_));
         seen_.prefetch(fingerprints_.back().second);
       }
-      undo(successor_, step, here.state);
+      if (&step != &here.steps.back()) undo(successor_, step, here.state);
     }
     result_.coverage.steps += here.steps.size();
     for (const auto& [step, print] : fingerprints_) {
@@ -205,7 +205,7 @@ class Explorer {
 
   State successor_;
   std::vector<std::pair<std::uint32_t, std::uint64_t>> fingerprints_;  // by step
-  std::vector<std::uint8_t> encoding_;
+  std::vector<char8_t> encoding_;
 };
 
 void save_failures(ExplorationResult& result, const std::string& directory) {

@@ -25,7 +25,7 @@ Exploration seeking(std::string_view id) {
 }
 
 std::uint64_t print_of(const State& state) {
-  static std::vector<std::uint8_t> scratch;
+  static std::vector<char8_t> scratch;
   return fingerprint(state, scratch);
 }
 

@@ -14,18 +14,19 @@ namespace {
 constexpr std::size_t encoding_bytes_max = std::size_t{1} << 16;
 
 template <typename Value>
-std::uint8_t to_byte(Value value) {
+char8_t to_byte(Value value) {
   if constexpr (requires { value.bits(); }) {
     return value.bits();
   } else {
-    return static_cast<std::uint8_t>(value);
+    return static_cast<char8_t>(value);
   }
 }
 
-// Writes one byte a value. Each optional part follows the values that tell whether it is there.
+// Writes one byte a value, as char8_t: a store of any other byte type might alias the state, and
+// force it to be read again. Each optional part follows the values that tell whether it is there.
 class Encoder {
  public:
-  Encoder(const State& state, std::uint8_t* out)
+  Encoder(const State& state, char8_t* out)
       : state_(state),
         cluster_(state.cluster),
         history_(state.safety.history),
@@ -33,7 +34,7 @@ class Encoder {
         out_(out) {}
 
   // Returns the end of the encoding.
-  std::uint8_t* encode() {
+  char8_t* encode() {
     const Settings& settings = cluster_.settings;
     // The search starts from settings that differ only in these.
     put(settings.replication_factor, settings.min_insync_replicas,
@@ -50,7 +51,7 @@ class Encoder {
  private:
   template <typename... Values>
   void put(Values... values) {
-    std::uint8_t* out = out_;
+    char8_t* out = out_;
     ((*out++ = to_byte(values)), ...);
     out_ = out;
   }
@@ -75,7 +76,7 @@ class Encoder {
       return std::tuple(batch.leader_epoch, batch.base_offset, write);
     };
     const auto count = static_cast<WriteId>(history_.writes.size()) - 1;
-    std::array<std::uint8_t, explored_writes_max + 1> named{};
+    std::array<char8_t, explored_writes_max + 1> named{};
     for (WriteId write = 1; write <= count; ++write) {
       int name = 1;
       for (WriteId other = 1; other <= count; ++other) name += place(other) < place(write) ? 1 : 0;
@@ -244,15 +245,15 @@ class Encoder {
   const model::Cluster& cluster_;
   const History& history_;
   const BrokerSet brokers_;
-  std::array<std::uint8_t, explored_writes_max + 1> write_names_{};
-  std::uint8_t* out_;
+  std::array<char8_t, explored_writes_max + 1> write_names_{};
+  char8_t* out_;
 };
 
 }  // namespace
 
-std::uint64_t fingerprint(const State& state, std::vector<std::uint8_t>& scratch) {
+std::uint64_t fingerprint(const State& state, std::vector<char8_t>& scratch) {
   scratch.resize(encoding_bytes_max);
-  const std::uint8_t* end = Encoder(state, scratch.data()).encode();
+  const char8_t* end = Encoder(state, scratch.data()).encode();
   return XXH3_64bits(scratch.data(), static_cast<std::size_t>(end - scratch.data()));
 }
 

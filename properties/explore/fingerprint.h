@@ -10,6 +10,6 @@ namespace tidemark::exploring {
 
 // Leaves out dead state, and normalises time, write ids, proposal numbers and metadata offsets.
 // It holds for states reached by the steps that list_steps gives. `scratch` only saves allocations.
-std::uint64_t fingerprint(const State& state, std::vector<std::uint8_t>& scratch);
+std::uint64_t fingerprint(const State& state, std::vector<char8_t>& scratch);
 
 }  // namespace tidemark::exploring

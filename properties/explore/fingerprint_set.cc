@@ -1,6 +1,9 @@
 #include "tidemark/properties/explore/fingerprint_set.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <memory>
 
 namespace tidemark::exploring {
 namespace {
@@ -11,6 +14,20 @@ std::uint64_t& slot_for(std::vector<std::uint64_t>& slots, std::uint64_t fingerp
   std::size_t index = fingerprint & mask;
   while (slots[index] != 0 && slots[index] != fingerprint) index = (index + 1) & mask;
   return slots[index];
+}
+
+// Slots are read at random, and with small pages nearly every read misses the TLB.
+std::vector<std::uint64_t> free_slots(std::size_t count) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  std::vector<std::uint64_t> slots;
+  slots.reserve(count);
+  void* start = slots.data();
+  std::size_t bytes = count * sizeof(std::uint64_t);
+  // Only advice: the search is right without it.
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    ::madvise(start, bytes, MADV_HUGEPAGE);
+  slots.resize(count);
+  return slots;
 }
 
 }  // namespace
@@ -35,7 +52,7 @@ bool FingerprintSet::insert(std::uint64_t fingerprint) {
 }
 
 void FingerprintSet::grow(Table& table) {
-  std::vector<std::uint64_t> larger(std::max<std::size_t>(table.slots.size() * 2, 8));
+  std::vector<std::uint64_t> larger = free_slots(std::max<std::size_t>(table.slots.size() * 2, 8));
   for (const std::uint64_t fingerprint : table.slots) {
     if (fingerprint != 0) slot_for(larger, fingerprint) = fingerprint;
   }

@@ -7,7 +7,7 @@
 
 namespace tidemark::exploring {
 
-// Open addressing, in many tables that grow one at a time, so that growing needs little room.
+// Open addressing, in several tables that grow one at a time, so that growing needs little room.
 class FingerprintSet {
  public:
   FingerprintSet();
@@ -23,7 +23,7 @@ class FingerprintSet {
     std::vector<std::uint64_t> slots;  // a power of two; 0 is free
     std::size_t used = 0;
   };
-  static constexpr int table_bits = 8;
+  static constexpr int table_bits = 4;
 
   static std::size_t table_of(std::uint64_t fingerprint) {
     return fingerprint >> (64 - table_bits);

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -27,6 +28,19 @@ class ProgramTest(unittest.TestCase):
 
     def result(self, arguments: str, *statuses: int) -> Any:
         return json.loads(self.call(f"{arguments} --json", *statuses).stdout)
+
+    def interrupted(self, arguments: str, progress: str) -> Any:
+        """The result after a SIGTERM, which is sent once the first line of progress has come."""
+        command = [PROGRAM, *shlex.split(arguments), "--json"]
+        with subprocess.Popen(
+            command, cwd=self.home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as process:
+            assert process.stderr is not None
+            self.assertIn(progress, process.stderr.readline())
+            process.send_signal(signal.SIGTERM)
+            result = json.loads(process.communicate()[0])
+        self.assertEqual((process.returncode, result["verdict"]), (3, "inconclusive"))
+        return result
 
     def broken_by(self, trace: str) -> list[str]:
         result = self.result(f"replay {shlex.quote(trace)}", 0, 1)

@@ -1,11 +1,8 @@
 """`check`, `replay`, `shrink` and `list`, as a user runs them."""
 
-import json
-import signal
-import subprocess
 import unittest
 
-from program import PROGRAM, ROOT, ProgramTest
+from program import ROOT, ProgramTest
 
 SERVER_PROPERTIES = """\
 # An ordinary broker.
@@ -65,15 +62,7 @@ class Check(ProgramTest):
         self.call(f"replay {found['trace']}", 1)
 
     def test_an_interrupt_leaves_a_partial_result(self):
-        command = [PROGRAM, "check", "--time", "600", "--json"]
-        with subprocess.Popen(
-            command, cwd=self.home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        ) as process:
-            assert process.stderr is not None
-            self.assertIn("steps/s", process.stderr.readline())
-            process.send_signal(signal.SIGTERM)
-            result = json.loads(process.communicate()[0])
-        self.assertEqual((process.returncode, result["verdict"]), (3, "inconclusive"))
+        result = self.interrupted("check --time 600", "steps/s")
         self.assertGreater(result["runs"], 0)
 
     def test_lists_name_what_flags_take(self):

@@ -1,11 +1,8 @@
 """`explore`, from end to end."""
 
-import json
-import signal
-import subprocess
 import unittest
 
-from program import PROGRAM, ROOT, ProgramTest
+from program import ROOT, ProgramTest
 
 
 class Explore(ProgramTest):
@@ -41,15 +38,8 @@ class Explore(ProgramTest):
                 self.assertRegex(text, f"{reason} of .*, having checked every run of up to")
 
     def test_an_interrupt_leaves_a_partial_result(self):
-        command = [PROGRAM, "explore", "--bound", "depth=40", "--json"]
-        with subprocess.Popen(
-            command, cwd=self.home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        ) as process:
-            assert process.stderr is not None
-            self.assertIn("states", process.stderr.readline())
-            process.send_signal(signal.SIGTERM)
-            result = json.loads(process.communicate()[0])
-        self.assertEqual((process.returncode, result["complete"]), (3, False))
+        result = self.interrupted("explore --bound depth=40", "states")
+        self.assertFalse(result["complete"])
         self.assertEqual(result["problems"], ["it was interrupted"])
 
     def test_bad_usage_names_the_remedy(self):

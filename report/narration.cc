@@ -32,7 +32,8 @@ std::vector<Batch> missing_from(const LogView& log, const std::vector<Batch>& ba
   return missing;
 }
 
-void controller_changes(const ControllerView& before, const ControllerView& after, Phrases& out) {
+void controller_changes(const ControllerView& before, const ControllerView& after, Joins joins,
+                        Phrases& out) {
   const auto mention = [&out](BrokerSet brokers, std::string_view what) {
     if (!brokers.empty()) say(out, "{} {}", to_text(brokers), what);
   };
@@ -43,7 +44,8 @@ void controller_changes(const ControllerView& before, const ControllerView& afte
   if (after.leader == no_broker && before.leader != no_broker) {
     say(out, "no leader");
   } else if (after.leader != before.leader) {
-    const std::string_view how = before.isr.contains(after.leader)   ? ""
+    const bool in_sync = before.isr.contains(after.leader) || joins == Joins::possible;
+    const std::string_view how = in_sync                             ? ""
                                  : before.elr.contains(after.leader) ? " from the ELR"
                                                                      : " from outside the ISR";
     say(out, "b{} elected{}", after.leader, how);
@@ -186,7 +188,10 @@ std::vector<std::string> effects(const Playback& playback, std::size_t index) {
   const Observation& before = seen_before(playback, index);
   Phrases phrases;
   step_itself(before, frame, phrases);
-  for (std::string& change : changes(before, frame.seen)) phrases.push_back(std::move(change));
+  const bool proposal =
+      frame.step.kind == StepKind::alter_serve || frame.step.kind == StepKind::alter_late;
+  for (std::string& change : changes(before, frame.seen, proposal ? Joins::possible : Joins::none))
+    phrases.push_back(std::move(change));
   for (const ProduceReply& reply : frame.seen.produce_replies) {
     if (reply.error == Error::none) {
       say(phrases, "w{} acknowledged", reply.write);
@@ -197,9 +202,9 @@ std::vector<std::string> effects(const Playback& playback, std::size_t index) {
   return phrases;
 }
 
-std::vector<std::string> changes(const Observation& before, const Observation& after) {
+std::vector<std::string> changes(const Observation& before, const Observation& after, Joins joins) {
   Phrases phrases;
-  controller_changes(before.controller, after.controller, phrases);
+  controller_changes(before.controller, after.controller, joins, phrases);
   for (const BrokerId id : first_brokers(brokers_max)) {
     broker_changes(id, before.brokers[id], after.brokers[id], phrases);
   }

@@ -23,8 +23,11 @@ std::string message_text(const Frame& frame);
 // Phrases such as "b2 truncates 2 -> 1" and "w1 acknowledged", for the frame at `index`.
 std::vector<std::string> effects(const Playback& playback, std::size_t index);
 
+// Whether a broker may have joined the ISR on the way, so that its election was clean after all.
+enum class Joins { none, possible };
+
 // The net change over many steps.
-std::vector<std::string> changes(const Observation& before, const Observation& after);
+std::vector<std::string> changes(const Observation& before, const Observation& after, Joins joins);
 
 // "offline", "below min ISR", "under-replicated" or "healthy".
 std::string_view health(const ControllerView& controller, const Settings& settings);

@@ -175,8 +175,9 @@ std::string step_table(const Playback& playback, std::size_t rows_max, bool colo
     const auto [first, last] = spans[index];
     rows.push_back(states[index + 2]);
     const std::vector<std::string> phrases =
-        first == last ? effects(playback, first)
-                      : changes(seen_before(playback, first), playback.frames[last].seen);
+        first == last
+            ? effects(playback, first)
+            : changes(seen_before(playback, first), playback.frames[last].seen, Joins::possible);
     for (const std::string& line : phrase_lines(phrases, room)) {
       rows.push_back({{}, {"  " + line, Tone::quiet}});
     }

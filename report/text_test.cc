@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tidemark/model/model.h"
 #include "tidemark/report/arrows.h"
 #include "tidemark/report/layout.h"
@@ -126,6 +128,13 @@ TEST(Narration, says_what_a_step_did) {
             Phrases{"b1 truncates 2 -> 1, dropping w2"});
   EXPECT_EQ(last_effects("set replication.factor=1\nproduce b1\nretention b1\n"),
             Phrases{"b1 log start 0 -> 1"});
+}
+
+TEST(Narration, a_broker_that_is_admitted_and_elected_at_once_is_no_outsider) {
+  const Phrases said = last_effects(
+      "set brokers=2\nset replication.factor=1\nreassign b2\nmetadata b1\nmetadata b2\nfetch b2\n"
+      "alter-serve b1\n");
+  EXPECT_EQ(std::ranges::count(said, "b2 elected"), 1);
 }
 
 TEST(Narration, says_nothing_of_a_message_that_the_target_does_not_show) {

@@ -56,7 +56,13 @@ class SmallSet {
 
   constexpr Bits bits() const { return bits_; }
   constexpr bool empty() const { return bits_ == 0; }
-  constexpr int size() const { return std::popcount(bits_); }
+  constexpr int size() const {
+    if constexpr (sizeof(Bits) > 1) return std::popcount(bits_);
+    // Sets of brokers are counted at every step, and baseline x86-64 calls a library for that.
+    constexpr std::uint64_t ones_by_nibble = 0x4332322132212110;
+    const auto ones = [](unsigned nibble) { return ones_by_nibble >> (4 * (nibble & 15)) & 15; };
+    return static_cast<int>(ones(bits_) + ones(bits_ >> 4));
+  }
   constexpr bool contains(Member member) const { return (bits_ & bit(member)) != 0; }
   constexpr bool includes(SmallSet other) const { return (other - *this).empty(); }
   constexpr Member front() const { return *begin(); }

@@ -36,7 +36,7 @@ Changes replication_changes(const Configuration& configuration) {
 
 std::vector<Changes> subsets(const Changes& all, int size) {
   std::vector<Changes> chosen;
-  for (unsigned bits = 1; bits < 1U << all.size(); ++bits) {
+  for (unsigned bits = 0; bits < 1U << all.size(); ++bits) {
     if (std::popcount(bits) != size) continue;
     Changes& changes = chosen.emplace_back();
     for (std::size_t index = 0; index < all.size(); ++index) {
@@ -147,7 +147,11 @@ std::optional<Remedy> find_remedy(const Configuration& configuration,
   const Changes all = replication_changes(configuration);
   std::vector<std::vector<Changes>> rounds;
   for (int size = 1; size <= std::ssize(all); ++size) rounds.push_back(subsets(all, size));
-  if (!configuration.flushes_each_write) rounds.push_back({Changes{std::string(flush_each_write)}});
+  for (int size = 0; size <= std::ssize(all) && !configuration.flushes_each_write; ++size) {
+    for (Changes& changes : rounds.emplace_back(subsets(all, size))) {
+      changes.emplace(changes.begin(), flush_each_write);
+    }
+  }
 
   for (const std::vector<Changes>& round : rounds) {
     std::vector<Candidate> candidates;

@@ -101,6 +101,12 @@ class Advise(ProgramTest):
         result = self.advise("unclean.leader.election.enable=true")
         self.assertIn("crash-replica-out", having(result, "loses_acknowledged"))
 
+    def test_a_sync_is_combined_with_another_change_if_it_does_not_help_alone(self):
+        unclean = "unclean.leader.election.enable"
+        settings = ("min.insync.replicas=2", f"{ELR}=1", f"{unclean}=true")
+        result = self.advise(*settings, flags="--protocol hardened --runs 2000")
+        self.assertEqual(result["remedy"]["set"], ["flush.messages=1", f"{unclean}=false"])
+
     def test_remedy_that_keeps_writes_going_is_preferred(self):
         unclean = "unclean.leader.election.enable"
         flags = "--protocol kafka-3.9 --runs 100"

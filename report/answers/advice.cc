@@ -151,8 +151,7 @@ class AdvicePage {
                      {"checked", fmt::format("on every fault, with the stored losses and {}",
                                              counted(remedy.runs, "run"))}};
     if (remedy.changes.front() == flush_each_write) {
-      section.text =
-          "No setting of replication helps. This one syncs every write, which costs throughput.";
+      section.text = "Nothing helps short of syncing every write, which costs throughput.";
     }
     return section;
   }

@@ -38,15 +38,12 @@ int run(const Flags& flags) {
     fill_with_defaults(to_lacks_elr ? comparison.to : comparison.from, comparison.settings);
     comparison.faults[Fault::unclean_election] = 0;
   }
-  if (const std::optional<std::string> list = flags.list(Flag::faults)) {
-    comparison.faults = FaultLimits::parse(*list);
-  }
+  comparison.faults = read_faults(flags, comparison.faults);
   comparison.assumptions = read_assumptions(flags, comparison.assumptions);
   comparison.properties = read_properties(flags, comparison.properties);
   comparison.bounds = quick_bounds(comparison.settings);
-  for (const std::string& bounds : flags.all(Flag::bound)) {
-    if (split_list(bounds).empty()) set_bound(comparison.bounds, bounds);
-    for (const std::string_view bound : split_list(bounds)) set_bound(comparison.bounds, bound);
+  for (const std::string& bound : read_assignments(flags, Flag::bound)) {
+    set_bound(comparison.bounds, bound);
   }
 
   const ComparisonResult result =

@@ -22,9 +22,8 @@ Exploration read_exploration(const Flags& flags) {
                           .seconds = campaign.seconds,
                           .keep_going = campaign.keep_going,
                           .out_directory = campaign.out_directory};
-  for (const std::string& bounds : flags.all(Flag::bound)) {
-    if (split_list(bounds).empty()) set_bound(exploration.bounds, bounds);
-    for (const std::string_view bound : split_list(bounds)) set_bound(exploration.bounds, bound);
+  for (const std::string& bound : read_assignments(flags, Flag::bound)) {
+    set_bound(exploration.bounds, bound);
   }
   exploration.megabytes = static_cast<int>(
       flags.integer(Flag::memory, 1, explored_megabytes_max).value_or(exploration.megabytes));

@@ -94,8 +94,7 @@ int search_on(const Flags& flags, const Trace& trace) {
                     .assumptions = trace.assumptions,
                     .properties = trace.properties,
                     .prefix = trace};
-  if (const std::optional<std::string> list = flags.list(Flag::faults))
-    campaign.faults = FaultLimits::parse(*list);
+  campaign.faults = read_faults(flags, campaign.faults);
   read_effort(flags, campaign);
   return deliver(flags, run_with_progress(campaign));
 }

@@ -34,8 +34,7 @@ int run(const Flags& flags) {
   MinimiseOptions options{fixed_settings(read_settings(flags), &capabilities), FaultLimits::all(),
                           choice.slow, effort.seconds.value_or(effort.shrink_seconds),
                           InterruptGuard::interrupted};
-  if (const std::optional<std::string> list = flags.list(Flag::faults))
-    options.faults = FaultLimits::parse(*list);
+  options.faults = read_faults(flags, options.faults);
   Playback shrunk = replay(minimise(trace, *original.violation, target.get(), options),
                            target.get(), DisabledSteps::skip);
   if (!shrunk.violation) shrunk = original;

@@ -31,10 +31,7 @@ Shard parse_shard(std::string_view text) {
 
 Protocol read_protocol(const Flags& flags, Protocol base) {
   if (const std::optional<std::string> id = flags.text(Flag::protocol)) base = preset(*id);
-  for (const std::string& rules : flags.all(Flag::rule)) {
-    if (split_list(rules).empty()) set_rule(base.rules, rules);
-    for (const std::string_view assignment : split_list(rules)) set_rule(base.rules, assignment);
-  }
+  for (const std::string& rule : read_assignments(flags, Flag::rule)) set_rule(base.rules, rule);
   check_possible(base.rules);
   return base;
 }
@@ -84,6 +81,21 @@ Assumptions read_assumptions(const Flags& flags, Assumptions base) {
   return list ? parse_names<Assumptions>("assumption", *list) : base;
 }
 
+FaultLimits read_faults(const Flags& flags, FaultLimits base) {
+  const std::optional<std::string> list = flags.list(Flag::faults);
+  return list ? FaultLimits::parse(*list) : base;
+}
+
+std::vector<std::string> read_assignments(const Flags& flags, Flag flag) {
+  std::vector<std::string> assignments;
+  for (const std::string& list : flags.all(flag)) {
+    const std::vector<std::string_view> items = split_list(list);
+    if (items.empty()) assignments.push_back(list);
+    for (const std::string_view item : items) assignments.emplace_back(item);
+  }
+  return assignments;
+}
+
 void read_subject(const Flags& flags, Campaign& campaign) {
   if (const std::optional<std::string> id = flags.text(Flag::bug)) {
     if (flags.has(Flag::protocol)) {
@@ -100,8 +112,7 @@ void read_subject(const Flags& flags, Campaign& campaign) {
     // No configuration stops an operator, so this would refute every one.
     campaign.faults[Fault::unclean_election] = 0;
   }
-  if (const std::optional<std::string> list = flags.list(Flag::faults))
-    campaign.faults = FaultLimits::parse(*list);
+  campaign.faults = read_faults(flags, campaign.faults);
   campaign.assumptions = read_assumptions(flags, campaign.assumptions);
   campaign.properties = read_properties(flags, campaign.properties);
 }

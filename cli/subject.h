@@ -20,6 +20,11 @@ void fill_with_defaults(const Protocol& protocol, SettingChoices& settings);
 // --property and --no-lock-step, and --assume.
 Properties read_properties(const Flags& flags, Properties base);
 Assumptions read_assumptions(const Flags& flags, Assumptions base);
+FaultLimits read_faults(const Flags& flags, FaultLimits base);
+
+// Each KEY=VALUE of a flag that may be repeated or hold a list. An empty list is passed on as it
+// is, for the caller to refuse.
+std::vector<std::string> read_assignments(const Flags& flags, Flag flag);
 
 // The protocol, settings, faults, assumptions and properties, from `campaign` as the base and then
 // --bug and the flags above.
